@@ -1,0 +1,121 @@
+import type { Cpu } from '../../core/options';
+import type { Register, Side } from './registers';
+
+/* Instructions as plain data with no positions, so that they can key a cache and cross to a worker. */
+
+export type UnitKind = 'L' | 'S' | 'M' | 'D';
+export const unitKinds: readonly UnitKind[] = ['L', 'S', 'M', 'D'];
+
+export interface RegisterOperand {
+  readonly kind: 'register';
+  readonly register: Register;
+}
+
+export interface Constant {
+  readonly kind: 'constant';
+  /** As a signed 32-bit number. Undefined where only the linker, or a missing file, knows it. */
+  readonly value: number | undefined;
+  /** An address: a label, local ones made unique, and the bytes added to it. */
+  readonly symbol?: { readonly name: string; readonly addend: number };
+  /** How to write it again, where neither field above can. */
+  readonly text?: string;
+}
+
+export interface Address {
+  readonly kind: 'address';
+  readonly base: Register;
+  /** `*p` has the offset 0, and `*p++` the scaled offset 1. */
+  readonly offset: RegisterOperand | Constant;
+  readonly sign: 1 | -1;
+  /** True for `[n]`, counted in elements; false for `(n)`, counted in bytes. */
+  readonly scaled: boolean;
+  /** Whether the base changes, before the access or after it. */
+  readonly update?: 'pre' | 'post';
+  /** The `{name}` by which `.mdep` and `.mptr` know the access. */
+  readonly tag?: string;
+}
+
+export type Operand =
+  | RegisterOperand
+  | Constant
+  | Address
+  | { readonly kind: 'pair'; readonly high: Register; readonly low: Register }
+  /** A control register, in upper case. */
+  | { readonly kind: 'control'; readonly name: string }
+  /** SPMASK's list, such as `['L1', 'D2']`. */
+  | { readonly kind: 'units'; readonly units: readonly string[] };
+
+export interface Predicate {
+  readonly register: Register;
+  readonly negated: boolean;
+}
+
+/** What a unit specifier fixes: all of it in `.D1T2`, only a part in `.L` or `.2X`. */
+export interface Pin {
+  readonly unit?: UnitKind;
+  readonly side?: Side;
+  readonly cross?: boolean;
+  readonly dataSide?: Side;
+}
+
+/** An instruction as people write it: maybe an alias such as MV, maybe with its sources in either order. */
+export interface Instruction {
+  /** In upper case. */
+  readonly mnemonic: string;
+  readonly operands: readonly Operand[];
+  readonly predicate?: Predicate;
+  readonly pin?: Pin;
+}
+
+/** The first and the last cycle, counted from issue, in which a word is read. */
+export type ReadCycles = readonly [first: number, last: number];
+
+/** One operand of a form. */
+export interface OperandForm {
+  /** `long` is a pair that holds 40 bits; `label` is a branch target. */
+  readonly kind: 'register' | 'long' | 'pair' | 'constant' | 'label' | 'address' | 'control' | 'units';
+  /** The unit's own side; either side, by the cross path; or either side, by a load and store path. */
+  readonly reach?: 'own' | 'cross' | 'data';
+  /** For each word, low word first. Absent where the operand is not read. */
+  readonly reads?: readonly ReadCycles[];
+  /** For each word, low word first: a word written in cycle w can be read by an issue in w + 1. */
+  readonly writes?: readonly number[];
+  /** For a constant, or an address's constant offset in elements. */
+  readonly range?: readonly [min: number, max: number];
+  /** The only registers that fit, as B14 and B15 for a long offset. */
+  readonly registers?: readonly Register[];
+}
+
+/** A row of the machine table: one real instruction, with one shape of operands, on one kind of unit. */
+export interface Form {
+  readonly mnemonic: string;
+  /** Absent for NOP, SPLOOP and the others that take no unit. */
+  readonly unit?: UnitKind;
+  /** Present where only one side's unit has it. */
+  readonly side?: Side;
+  readonly operands: readonly OperandForm[];
+  readonly cpus: readonly Cpu[];
+  /** Cycles for which the unit, and any cross path used, are held. */
+  readonly hold: number;
+  readonly delaySlots: number;
+  readonly memory?: { readonly access: 'load' | 'store'; readonly bytes: number; readonly aligned: boolean };
+  readonly branches?: boolean;
+  /** Sets CSR.SAT. */
+  readonly saturates?: boolean;
+  /** Control registers that its result depends on or that it changes, though no operand names them. */
+  readonly controls?: readonly string[];
+  /** Cannot take a predicate. */
+  readonly unconditional?: boolean;
+}
+
+/** An instruction in one of its real forms, with the operands in that form's order. */
+export interface Operation {
+  readonly form: Form;
+  readonly operands: readonly Operand[];
+  readonly predicate?: Predicate;
+}
+
+/** An operation on machine registers and on one side's unit. Its paths follow from its operands. */
+export interface Placed extends Operation {
+  readonly side: Side;
+}

@@ -1,0 +1,131 @@
+import type { Diagnostic } from '../../core/diagnostic';
+import type { Span } from '../../core/source';
+import type { Constant, Instruction, Operand } from '../isa/operation';
+import type { Register, Side } from '../isa/registers';
+
+/* A file after macros, substitution and conditional assembly. */
+
+export interface Statement extends Instruction {
+  readonly kind: 'instruction';
+  /** From the predicate or mnemonic to the last operand. */
+  readonly span: Span;
+  readonly mnemonicSpan: Span;
+  /** Where none is written, the empty span after the mnemonic. */
+  readonly pinSpan: Span;
+  readonly predicateSpan?: Span;
+  readonly operandSpans: readonly Span[];
+  /** Written after `||`. */
+  readonly parallel: boolean;
+  /** Written after `||^`. */
+  readonly masked: boolean;
+}
+
+export interface Label {
+  readonly kind: 'label';
+  /** As a constant's `symbol` names it. */
+  readonly name: string;
+  readonly span: Span;
+}
+
+/** A line that may do anything: half-typed, not modelled, or a macro from a missing file. It is already reported. */
+export interface Unknown {
+  readonly kind: 'unknown';
+  readonly span: Span;
+  readonly parallel: boolean;
+}
+
+/** Bytes that a data directive lays down, little-endian. */
+export interface Data {
+  readonly kind: 'data';
+  readonly span: Span;
+  readonly alignment: number;
+  readonly size: number;
+  /** Absent for reserved space. */
+  readonly bytes?: Uint8Array;
+  /** Words in it that hold addresses, or values that are not known. */
+  readonly relocations?: readonly { readonly offset: number; readonly value: Constant }[];
+}
+
+export interface Section {
+  readonly name: string;
+  readonly items: readonly (Statement | Label | Unknown | Data)[];
+}
+
+/** `.trip`, which belongs to the label before it. */
+export interface Trip {
+  readonly kind: 'trip';
+  readonly span: Span;
+  readonly min: number;
+  readonly max?: number;
+  readonly multiple?: number;
+}
+
+export interface Call {
+  readonly kind: 'call';
+  readonly span: Span;
+  /** A label, or a register that holds the address. */
+  readonly target: Operand;
+  readonly args: readonly Operand[];
+  readonly result?: Operand;
+  readonly predicate?: Instruction['predicate'];
+}
+
+export interface Return {
+  readonly kind: 'return';
+  readonly span: Span;
+  readonly value?: Operand;
+  readonly predicate?: Instruction['predicate'];
+}
+
+export type LinearItem = Statement | Label | Unknown | Trip | Call | Return;
+
+export interface Variable {
+  readonly span: Span;
+  /** From `.rega` or `.regb`. */
+  readonly side?: Side;
+  /** From `.map` or `.circ`. */
+  readonly register?: Register;
+  /** From `.pref`. */
+  readonly preferred?: readonly Register[];
+  readonly circular?: boolean;
+}
+
+/** `.mptr`: the bank pattern of a pointer, or of a tagged access. */
+export interface BankPattern {
+  readonly name: string;
+  readonly base: string;
+  readonly offset: number;
+  readonly stride?: number;
+}
+
+/** Linear assembly. A `bare` one has no directive around it, as when a loop is pasted from a paper. */
+export interface Procedure {
+  readonly kind: 'cproc' | 'proc' | 'bare';
+  /** Empty where it has no label. */
+  readonly name: string;
+  /** The opening line. */
+  readonly span: Span;
+  readonly extent: Span;
+  /** Registers and pairs: the arguments of a `.cproc`, or what is live into a `.proc`. */
+  readonly inputs: readonly Operand[];
+  /** What `.endproc` names as live out of a `.proc`. */
+  readonly outputs: readonly Operand[];
+  readonly variables: ReadonlyMap<Register, Variable>;
+  readonly reserved: readonly Register[];
+  readonly noMdep: boolean;
+  /** `.mdep`: pairs of tags, the earlier access first. */
+  readonly memoryOrder: readonly (readonly [string, string])[];
+  /** Tags that `.volatile` names. */
+  readonly volatile: readonly string[];
+  readonly banks: readonly BankPattern[];
+  readonly body: readonly LinearItem[];
+}
+
+export interface Program {
+  readonly procedures: readonly Procedure[];
+  /** All that is outside procedures: scheduled code, and data. */
+  readonly sections: readonly Section[];
+  /** Names given to `.global`, `.def` or `.ref`. */
+  readonly globals: ReadonlySet<string>;
+  readonly diagnostics: readonly Diagnostic[];
+}

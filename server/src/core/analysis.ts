@@ -1,0 +1,122 @@
+import type { Diagnostic, Fix } from './diagnostic';
+import type { Message, Text } from './message';
+import type { Edit, Position, Span } from './source';
+import type { Block, Panel, PanelState } from './view';
+
+/** Each kind of hint and of lens has a switch in the settings. */
+export const hintKinds = ['packetCycles', 'branchLandings', 'stalls', 'fpuStack', 'liveFlags'] as const;
+export const lensKinds = ['loop', 'procedure', 'spill', 'run', 'compile', 'verify'] as const;
+
+export interface Hint {
+  readonly kind: (typeof hintKinds)[number];
+  readonly at: Position;
+  readonly text: Text;
+  readonly tooltip?: Text;
+}
+
+/** `run` starts the file in a terminal. A run that needs no console is just a panel. */
+export type Action = { readonly kind: 'panel'; readonly id: string } | { readonly kind: 'run' | 'compile' | 'verify' };
+
+export interface Lens {
+  readonly kind: (typeof lensKinds)[number];
+  readonly span: Span;
+  readonly title: Text;
+  readonly action?: Action;
+}
+
+export interface Hover {
+  readonly span: Span;
+  readonly blocks: readonly Block[];
+}
+
+export interface PanelEntry {
+  /** Stable across edits, such as `loop:fir/inner`, so that an open panel can follow them. */
+  readonly id: string;
+  /** With the cursor here, this is the panel to open. */
+  readonly span: Span;
+  /** Opened only when asked for, and left out of reports. */
+  readonly onDemand?: boolean;
+  view(state: PanelState, signal: AbortSignal): Panel | Promise<Panel>;
+}
+
+/** Definition, references, rename, outline and folding all come from these. */
+export interface SourceSymbol {
+  readonly name: string;
+  readonly kind: 'procedure' | 'label' | 'variable' | 'constant' | 'macro';
+  readonly definitions: readonly Span[];
+  readonly references: readonly Span[];
+  /** The lines that a procedure, macro or loop covers. */
+  readonly extent?: Span;
+}
+
+export interface Completion {
+  readonly label: string;
+  readonly kind: 'instruction' | 'keyword' | 'register' | 'unit' | 'symbol';
+  readonly detail?: Text;
+  /** What it replaces, where that is not the word at the cursor. */
+  readonly span?: Span;
+}
+
+export interface SignatureHelp {
+  readonly signatures: readonly {
+    readonly name: string;
+    readonly parameters: readonly string[];
+    readonly note?: Text;
+  }[];
+  readonly activeSignature: number;
+  readonly activeParameter: number;
+}
+
+/** A loop as `slotwise analyze --json` prints it, with its position as `line`. A language may add fields. */
+export interface LoopFigures {
+  readonly label: string;
+  readonly span: Span;
+  readonly ii: number | null;
+  readonly reason?: Message;
+  readonly resourceBound: number | null;
+  readonly recurrenceBound: number | null;
+  readonly stages: number | null;
+  readonly optimal: boolean;
+  readonly serialCycles: number | null;
+}
+
+export interface StatementFigures {
+  readonly span: Span;
+  readonly depth: number;
+  readonly bestDepth: number;
+  readonly spills: number;
+}
+
+export interface Refinement {
+  /** Shows a better result while the work goes on. */
+  publish(better: Analysis): void;
+  progress(status: Message): void;
+}
+
+/**
+ * All that is known about one version of a document. Only `diagnostics` is computed at once;
+ * the functions do their work when a surface asks.
+ */
+export interface Analysis {
+  readonly diagnostics: readonly Diagnostic[];
+  /** The slow waves, such as scheduling. Each result replaces this one whole. */
+  refine?(refinement: Refinement): Promise<Analysis>;
+
+  loops?(): readonly LoopFigures[];
+  statements?(): readonly StatementFigures[];
+  lenses?(): readonly Lens[];
+  hints?(): readonly Hint[];
+  panels?(): readonly PanelEntry[];
+  hover?(at: Position): Hover | undefined;
+  /** Changes on offer at a place that has no diagnostic. */
+  fixes?(at: Span): readonly Fix[];
+  selectionCycles?(selection: Span): Message | undefined;
+
+  symbols?(): readonly SourceSymbol[];
+  /** Regions to fold, beyond the symbols' extents. */
+  folds?(): readonly Span[];
+  sides?(): readonly { readonly span: Span; readonly side: 'A' | 'B' }[];
+  completions?(at: Position): readonly Completion[];
+  signatureHelp?(at: Position): SignatureHelp | undefined;
+  format?(): readonly Edit[];
+}

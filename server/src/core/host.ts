@@ -1,0 +1,42 @@
+/** Heavy work as a pure function. Input and output are plain data, as they cross to a worker and back. */
+export interface Task<Input, Output> {
+  /** Unique among the tasks of all languages. */
+  readonly name: string;
+  /** `update` offers the best result so far, which stands if time runs out. */
+  run(input: Input, update: (best: Output) => void): Output | Promise<Output>;
+}
+
+export interface ComputeOptions<Output> {
+  readonly signal: AbortSignal;
+  readonly onUpdate?: (best: Output) => void;
+  /** Counted from when a worker takes the task. Then the last update is the result, or else `otherwise`. */
+  readonly timeLimit?: { readonly seconds: number; readonly otherwise: Output };
+}
+
+/** Analysis reaches files and workers only through this, so that it needs no Node API. */
+export interface Host {
+  /** Undefined where there is no such file. */
+  readFile(uri: string): Promise<Uint8Array | undefined>;
+  /** Runs a task in a worker. Results are cached by the task's name and input. Rejects when `signal` aborts. */
+  compute<Input, Output>(task: Task<Input, Output>, input: Input, options: ComputeOptions<Output>): Promise<Output>;
+  /** Lets other work in between the slices of a long run. Rejects when `signal` aborts. */
+  pause(signal: AbortSignal): Promise<void>;
+}
+
+/** The one folder that a simulated program may touch. Names have no path. */
+export interface Folder {
+  list(): Promise<string[]>;
+  read(name: string): Promise<Uint8Array | undefined>;
+  write(name: string, bytes: Uint8Array): Promise<void>;
+  remove(name: string): Promise<void>;
+  rename(from: string, to: string): Promise<void>;
+}
+
+/** A simulated program's console. */
+export interface Terminal {
+  write(text: string): void;
+  /** Whether `read` would answer at once. */
+  ready(): boolean;
+  /** The next character typed, or undefined at the end of input. */
+  read(): Promise<string | undefined>;
+}

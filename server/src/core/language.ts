@@ -1,0 +1,88 @@
+import type { Analysis } from './analysis';
+import type { Diagnostic, Rules } from './diagnostic';
+import type { Folder, Host, Task, Terminal } from './host';
+import type { Message } from './message';
+import type { Options } from './options';
+import type { Source } from './source';
+import type { Block, Panel, PanelState } from './view';
+
+export interface Context {
+  readonly host: Host;
+  readonly options: Options;
+  readonly signal: AbortSignal;
+  /** Says how a long command is getting on. */
+  progress(status: Message): void;
+}
+
+export interface CompileRequest {
+  /** One of the language's `syntaxes`. */
+  readonly syntax?: string;
+  readonly unroll?: number;
+}
+
+export interface Compiled {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Absent where there are errors. */
+  readonly output?: { readonly content: string | Uint8Array; readonly suffix: string };
+}
+
+export interface RunRequest {
+  /** A function and its arguments, as `--call` gives them. */
+  readonly call?: string;
+  readonly args: readonly string[];
+  readonly flags?: 'lazy' | 'eager';
+  readonly maxSteps?: number;
+  /** The file's bytes, where it is a program and not source text. */
+  readonly image?: Uint8Array;
+  readonly folder: Folder;
+  readonly terminal: Terminal;
+}
+
+export interface VerifyRequest {
+  /** The user's own version, to check in place of generated code. */
+  readonly against?: Source;
+  readonly call?: string;
+}
+
+/** The end of a run or a verification. */
+export interface Outcome {
+  readonly ok: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+  /** The command's own fields under `--json`. */
+  readonly json: Readonly<Record<string, unknown>>;
+  readonly summary: readonly Block[];
+  /** For the editor, where there is more to show than the summary. */
+  view?(state: PanelState): Panel;
+}
+
+/** A mistake in the call, such as a malformed `--call`, and not in the file. */
+export class UsageError extends Error {
+  constructor(readonly problem: Message) {
+    super(problem.template);
+  }
+}
+
+export interface Language {
+  readonly id: string;
+  readonly name: string;
+  /** In lower case, with the dot. */
+  readonly suffixes: readonly string[];
+  /** Those of `suffixes` that hold a program for `run`, not text. */
+  readonly binarySuffixes?: readonly string[];
+  /** What may open a `slotwise:` comment, the usual one first, each with its closer if it needs one. */
+  readonly comments: readonly (readonly [open: string, close?: string])[];
+  /** What `compile` can write, the default first. */
+  readonly syntaxes?: readonly string[];
+  readonly rules: Rules;
+  readonly tasks?: readonly Task<never, unknown>[];
+
+  /** Whether the content is plainly this language. When in doubt, no. */
+  recognises(source: Source): boolean;
+  /** Options that the file sets in the language's own way. A `slotwise:` comment beats them. */
+  fileOptions?(source: Source): Partial<Options>;
+  /** Quick, as it runs on every keystroke. Slow work goes in the result's `refine`. */
+  analyze(source: Source, context: Context): Promise<Analysis>;
+  compile?(source: Source, request: CompileRequest, context: Context): Promise<Compiled>;
+  run?(source: Source, request: RunRequest, context: Context): Promise<Outcome>;
+  verify?(source: Source, request: VerifyRequest, context: Context): Promise<Outcome>;
+}

@@ -1,0 +1,44 @@
+export const cpus = ['c674x', 'c62x', 'c64x', 'c64x+', 'c67x', 'c67x+'] as const;
+export type Cpu = (typeof cpus)[number];
+
+/** The options in force for one file, after defaults, settings or flags, and the file's own comments. */
+export interface Options {
+  readonly cpu: Cpu;
+  readonly noAlias: boolean;
+  readonly ignorePins: boolean;
+  /** Bytes that generated code may read past what the source reads. */
+  readonly pad: number;
+  readonly sploop: boolean;
+  readonly maskInterrupts: boolean;
+  /** Folder URIs, or paths relative to the file. */
+  readonly includePaths: readonly string[];
+  /** Each is `NAME` or `NAME=VALUE`. */
+  readonly defines: readonly string[];
+  readonly delaySlot: 'on' | 'off';
+  /** A MIPS latency model by name, or a list of its figures. */
+  readonly latency: string;
+  /** Seconds of exact search a loop. */
+  readonly budget: number;
+  readonly trips: number;
+  readonly registers: number;
+  readonly order: 'source' | 'best';
+  readonly spill: 80 | 64;
+}
+
+export const defaultOptions: Options = {
+  cpu: 'c674x',
+  noAlias: false,
+  ignorePins: false,
+  pad: 0,
+  sploop: false,
+  maskInterrupts: true,
+  includePaths: [],
+  defines: [],
+  delaySlot: 'on',
+  latency: 'textbook',
+  budget: 10,
+  trips: 100,
+  registers: 7,
+  order: 'source',
+  spill: 80,
+};

@@ -1,0 +1,58 @@
+/** Lines and columns count from 0, columns in UTF-16 units, as the language server protocol does. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface Span extends Position {
+  readonly uri: string;
+  readonly endLine: number;
+  readonly endColumn: number;
+  /** The macro call or include that brought this text in. */
+  readonly expandedFrom?: Span;
+}
+
+export interface Source {
+  readonly uri: string;
+  readonly version: number;
+  readonly text: string;
+  readonly lines: readonly string[];
+}
+
+export interface Edit {
+  readonly span: Span;
+  readonly text: string;
+}
+
+export function createSource(uri: string, saved: string, version = 0): Source {
+  // CP/M and DOS end a text at Ctrl-Z. A byte-order mark takes no column in an editor.
+  const text = saved.split('\x1a', 1)[0].replace(/^\uFEFF/, '');
+  return { uri, version, text, lines: text.split(/\r\n|\r|\n/) };
+}
+
+export function decodeSource(uri: string, bytes: Uint8Array): Source {
+  return createSource(uri, new TextDecoder().decode(bytes));
+}
+
+export function lineSpan(uri: string, line: number, column: number, endColumn: number): Span {
+  return { uri, line, column, endLine: line, endColumn };
+}
+
+export function joinSpans(first: Span, last: Span): Span {
+  return { ...first, endLine: last.endLine, endColumn: last.endColumn };
+}
+
+/** Where the text stands in the user's own document: the outermost macro call or include. */
+export function origin(span: Span): Span {
+  return span.expandedFrom ? origin(span.expandedFrom) : span;
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  return a.line - b.line || a.column - b.column;
+}
+
+/** The end counts as inside, as a cursor just after a word is still on it. */
+export function contains(span: Span, at: Position): boolean {
+  const end = { line: span.endLine, column: span.endColumn };
+  return comparePositions(span, at) <= 0 && comparePositions(at, end) <= 0;
+}

@@ -1,0 +1,23 @@
+// npm run bench -- [NAME...] [--corpus FOLDER] [--intervals FILE] [--peer FOLDER] [--budget SECONDS]
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const text = { type: 'string' } as const;
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { corpus: text, intervals: text, peer: text, budget: text },
+});
+
+async function main() {
+  for (const file of readdirSync(__dirname).filter((name) => name.endsWith('.bench.ts'))) {
+    const name = path.basename(file, '.bench.ts');
+    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    console.log(`\n## ${name}\n`);
+    const { bench } = await import(pathToFileURL(path.join(__dirname, file)).href);
+    await bench(values);
+  }
+}
+
+void main();

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// Generous: these only catch a hang. Speed is measured by `npm run bench`.
+const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/{oracles,editor}/**'], ...limits } },
+      { test: { name: 'oracles', include: ['test/oracles/**/*.test.ts'], ...limits, testTimeout: 600_000 } },
+    ],
+  },
+});
