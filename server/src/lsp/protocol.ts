@@ -1,0 +1,128 @@
+import {
+  NotificationType,
+  type Position,
+  type Range,
+  RequestType,
+  type TextEdit,
+} from 'vscode-languageserver-protocol';
+import type { Options } from '../core/options';
+import type { Panel, PanelState } from '../core/view';
+
+/*
+ * What Slotwise adds to the language server protocol. Every string is already in the client's language, and is
+ * plain text. Every request can be cancelled. A request that fails carries a sentence for the user as its message.
+ */
+
+/** The client's commands that lenses name. Their arguments are the document's URI, then the id for `panel`. */
+export const lensCommands = {
+  panel: 'slotwise.showPanel',
+  run: 'slotwise.run',
+  compile: 'slotwise.compile',
+  verify: 'slotwise.verify',
+} as const;
+
+export interface DocumentParams {
+  readonly uri: string;
+}
+
+export interface PanelParams extends DocumentParams {
+  /** Without an id: the panel at `position`, or else the nearest. */
+  readonly id?: string;
+  readonly position?: Position;
+  readonly state?: PanelState;
+}
+
+export interface PanelResult {
+  readonly id: string;
+  /** The version of the document that the panel's spans are for. */
+  readonly version: number;
+  readonly panel: Panel<string>;
+}
+
+/** Null where the document is not open, or has no such panel (any more). */
+export const panelRequest = new RequestType<PanelParams, PanelResult | null, void>('slotwise/panel');
+
+/** A newer analysis stands, after an edit, a change of settings or a slow wave. Ask for panels and status again. */
+export const changedNotification = new NotificationType<DocumentParams & { version: number }>('slotwise/changed');
+
+export interface Status {
+  readonly language: string;
+  readonly options: Options;
+  /** The options that the file itself sets, so that a setting would not change them. */
+  readonly setInFile: readonly (keyof Options)[];
+  readonly actions: readonly ('compile' | 'run' | 'verify')[];
+  /** What `compile` can write, the default first. */
+  readonly syntaxes: readonly string[];
+}
+
+export const statusRequest = new RequestType<DocumentParams, Status | null, void>('slotwise/status');
+
+/** The edits that set an option in the file's `slotwise:` comment, such as `cpu` to `c62x`. */
+export const setOptionRequest = new RequestType<DocumentParams & { name: string; value: string }, TextEdit[], void>(
+  'slotwise/setOption',
+);
+
+/** The cycles of a selection, for the status bar. */
+export const selectionRequest = new RequestType<DocumentParams & { range: Range }, string | null, void>(
+  'slotwise/selection',
+);
+
+/** The language of a document that the server has not been given, by its suffix, then by its content. */
+export const detectRequest = new RequestType<
+  DocumentParams & { text: string },
+  { id: string; name: string } | null,
+  void
+>('slotwise/detect');
+
+export interface JobParams extends DocumentParams {
+  /** Chosen by the client, to match progress and terminal traffic to their request. */
+  readonly job: string;
+}
+
+export const progressNotification = new NotificationType<{ job: string; status: string }>('slotwise/progress');
+
+export interface Problem {
+  readonly uri: string;
+  readonly range: Range;
+  readonly severity: 'error' | 'warning' | 'info' | 'hint';
+  readonly message: string;
+}
+
+export interface CompileResult {
+  readonly problems: readonly Problem[];
+  /** Absent where there are errors. The server writes no file. */
+  readonly output?: { readonly suffix: string } & (
+    | { readonly text: string; readonly language?: string }
+    | { readonly base64: string }
+  );
+}
+
+export const compileRequest = new RequestType<JobParams & { syntax?: string; unroll?: number }, CompileResult, void>(
+  'slotwise/compile',
+);
+
+export interface OutcomeResult {
+  readonly ok: boolean;
+  /** Also shown as diagnostics, until the next edit. */
+  readonly problems: readonly Problem[];
+  /** For a terminal, with `\n` between lines. */
+  readonly summary: string;
+  /** For `slotwise/panel`. It lasts until the next outcome of its kind, or until the document is closed. */
+  readonly panelId: string;
+}
+
+/** The program may touch the document's folder, so ask only in a trusted workspace. */
+export const runRequest = new RequestType<JobParams & { call?: string; args?: string[] }, OutcomeResult, void>(
+  'slotwise/run',
+);
+
+/** `against` is the URI of the user's own version, open or on disk. */
+export const verifyRequest = new RequestType<JobParams & { against?: string; call?: string }, OutcomeResult, void>(
+  'slotwise/verify',
+);
+
+/** What a running program writes to its console, as it wrote it. */
+export const outputNotification = new NotificationType<{ job: string; text: string }>('slotwise/output');
+
+/** What the user types there. Null ends the input. */
+export const inputNotification = new NotificationType<{ job: string; text: string | null }>('slotwise/input');
