@@ -86,6 +86,23 @@ export interface OperandForm {
   readonly registers?: readonly Register[];
 }
 
+/** The pipeline class of a form, which fixes when it reads and writes. */
+export type Timing =
+  | 'single'
+  | 'two-cycle'
+  | 'four-cycle'
+  | 'load'
+  | 'branch'
+  | 'two-cycle-dp'
+  | 'dp-compare'
+  | 'intdp'
+  | 'adddp'
+  | 'mpyi'
+  | 'mpyid'
+  | 'mpydp'
+  | 'mpyspdp'
+  | 'mpysp2dp';
+
 /** A row of the machine table: one real instruction, with one shape of operands, on one kind of unit. */
 export interface Form {
   readonly mnemonic: string;
@@ -95,6 +112,7 @@ export interface Form {
   readonly side?: Side;
   readonly operands: readonly OperandForm[];
   readonly cpus: readonly Cpu[];
+  readonly timing: Timing;
   /** Cycles for which the unit, and any cross path used, are held. */
   readonly hold: number;
   readonly delaySlots: number;
@@ -118,4 +136,12 @@ export interface Operation {
 /** An operation on machine registers and on one side's unit. Its paths follow from its operands. */
 export interface Placed extends Operation {
   readonly side: Side;
+}
+
+/** The paths that a placed operation takes. */
+export interface Route {
+  readonly side: Side;
+  readonly cross: boolean;
+  /** The side of the data register, for a load or store. */
+  readonly dataSide?: Side;
 }

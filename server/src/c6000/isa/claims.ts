@@ -1,0 +1,130 @@
+import type { Cpu } from '../../core/options';
+import { generations } from './notation';
+import type { Form, Route, Timing } from './operation';
+import { sideNumber } from './place';
+
+export type ClaimKind =
+  'unit' | 'cross-path' | 'data-path' | 'long-read' | 'long-write' | 'write-port' | 'multiplier' | 'branch';
+
+/** The use of one resource in one cycle, counted from issue. */
+export interface Claim {
+  readonly resource: string;
+  readonly cycle: number;
+  readonly amount: number;
+  readonly kind: ClaimKind;
+  /** Only some sources have this limit. A generator keeps it; the checker does not call breaking it an error. */
+  readonly disputed?: boolean;
+}
+
+const has = (generation: keyof typeof generations, cpu: Cpu): boolean =>
+  generations[generation].some((each) => each === cpu);
+
+/** How many units may share a cross path, all reading the same register. The C67x+ is in doubt, so it gets one. */
+export function crossPathReaders(cpu: Cpu): number {
+  return has('64', cpu) ? 2 : 1;
+}
+
+/** Whether reading across a register that was written in the cycle before costs a cycle. */
+export function stallsOnCrossRead(cpu: Cpu): boolean {
+  return has('64', cpu);
+}
+
+/** Reads of one register in one cycle, predicates aside. */
+export const readsPerRegister = 4;
+
+/** From the C64x on, .M retires two words a cycle. All else takes one user at a time. */
+export function capacity(resource: string, cpu: Cpu): number {
+  return (resource === 'M1 write' || resource === 'M2 write') && has('64', cpu) ? 2 : 1;
+}
+
+type Reserve = (kind: ClaimKind, resource: string, cycle: number, disputed?: boolean, amount?: number) => void;
+
+/** TI's throughput figures imply a cycle more than GCC allows for these two. */
+const heldLonger: readonly Timing[] = ['mpyspdp', 'mpysp2dp'];
+
+function reserveUnitAndPaths(form: Form, route: Route, reserve: Reserve): void {
+  const side = sideNumber(route.side);
+  for (let cycle = 0; cycle < form.hold + Number(heldLonger.includes(form.timing)); cycle++) {
+    reserve('unit', `${form.unit}${side}`, cycle, cycle >= form.hold);
+    if (route.cross) reserve('cross-path', `${side}X`, cycle, cycle >= form.hold);
+  }
+  if (!form.memory) return;
+  const paths = form.memory.aligned ? [sideNumber(route.dataSide ?? route.side)] : [1, 2];
+  for (const path of paths) reserve('data-path', `T${path}`, 0);
+}
+
+/** The top 8 bits of a 40-bit value use ports that .L, .S, stores and LDDW share. The C64x+ has ports enough. */
+function reserveLongPorts(form: Form, route: Route, cpu: Cpu, reserve: Reserve): void {
+  if (has('64+', cpu)) return;
+  const side = route.dataSide ?? route.side;
+  const split = cpu === 'c64x';
+  const disputed = split || cpu === 'c67x+';
+  const port = (kind: 'long-read' | 'long-write', unit: string | undefined, cycle = 0): void =>
+    reserve(kind, `${kind} ${split ? unit : ''}${sideNumber(side)}`, cycle, disputed);
+  const longs = form.operands.filter(({ kind }) => kind === 'long');
+  if (longs.some(({ reads }) => reads)) port('long-read', form.unit);
+  if (longs.some(({ writes }) => writes)) port('long-write', form.unit);
+  if (form.memory?.access === 'store') {
+    port('long-read', 'S');
+    if (split && form.memory.bytes === 8) port('long-read', 'L');
+  } else if (form.memory?.bytes === 8) port('long-write', 'S', form.delaySlots);
+}
+
+/** Matters only on a unit whose instructions differ in latency. Loaded data has a port of its own. */
+function reserveWritePort(form: Form, route: Route, cpu: Cpu, reserve: Reserve): void {
+  if (form.unit === 'D' || !(has('67', cpu) || (form.unit === 'M' && has('64', cpu)))) return;
+  const port = `${form.unit}${sideNumber(route.side)} write`;
+  const cycles = form.operands.flatMap(({ kind, writes }) => (kind === 'control' ? [] : (writes ?? [])));
+  const width = capacity(port, cpu);
+  // No source says that the C67x's instructions can use the second word of the C674x's port.
+  const fromC67x = !form.cpus.includes('c64x+');
+  for (const cycle of new Set(cycles)) {
+    const words = Math.min(width, cycles.filter((each) => each === cycle).length);
+    reserve('write-port', port, cycle, false, words);
+    if (fromC67x && words < width) reserve('write-port', port, cycle, true);
+  }
+  // The manual forbids a 16-bit multiply one cycle before the one that would really meet MPYI's result.
+  if (form.timing === 'mpyi') reserve('write-port', port, 7, true, width);
+}
+
+/** After a long multiply frees its unit, its last stages stay closed to other kinds for three cycles. */
+function reserveMultiplier(form: Form, route: Route, cpu: Cpu, reserve: Reserve): void {
+  if (form.unit !== 'M' || !has('67', cpu) || form.timing === 'two-cycle') return;
+  const gate = (kind: string): string => `M${sideNumber(route.side)} for ${kind}`;
+  const long = form.hold === 4;
+  const own = !long ? 'four-cycle' : form.timing === 'mpydp' ? 'MPYDP' : 'MPYI';
+  // The manual's table predates the other multiplies that enter here.
+  reserve('multiplier', gate(own), 0, !long && form.mnemonic !== 'MPYSP');
+  if (!long) return;
+  for (const other of ['four-cycle', own === 'MPYI' ? 'MPYDP' : 'MPYI']) {
+    for (const cycle of [4, 5, 6]) reserve('multiplier', gate(other), cycle);
+  }
+}
+
+function claimsOf(form: Form, route: Route, cpu: Cpu): Claim[] {
+  const made: Claim[] = [];
+  const reserve: Reserve = (kind, resource, cycle, disputed = false, amount = 1) => {
+    made.push({ resource, cycle, amount, kind, ...(disputed && { disputed }) });
+  };
+  if (form.branches) reserve('branch', 'branch', 0);
+  if (!form.unit) return made;
+  reserveUnitAndPaths(form, route, reserve);
+  reserveLongPorts(form, route, cpu, reserve);
+  reserveWritePort(form, route, cpu, reserve);
+  reserveMultiplier(form, route, cpu, reserve);
+  return made;
+}
+
+const known = new WeakMap<Form, Partial<Record<Cpu, Claim[][]>>>();
+
+/** All that a generator must reserve for an operation. One resource may appear twice in a cycle: the amounts add up. */
+export function claims(form: Form, route: Route, cpu: Cpu): readonly Claim[] {
+  const byCpu = known.get(form) ?? {};
+  const index = (route.side === 'A' ? 0 : 1) + (route.cross ? 2 : 0) + ((route.dataSide ?? route.side) === 'A' ? 0 : 4);
+  if (!byCpu[cpu]) {
+    byCpu[cpu] = [];
+    known.set(form, byCpu);
+  }
+  byCpu[cpu][index] ??= claimsOf(form, route, cpu);
+  return byCpu[cpu][index];
+}

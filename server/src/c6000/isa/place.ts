@@ -1,0 +1,86 @@
+import type { Cpu } from '../../core/options';
+import type { Instruction, Operand, Operation, Pin, Placed, Route } from './operation';
+import { type Register, type Side, sideOf, sides } from './registers';
+import { operationsOf } from './resolve';
+
+export const sideNumber = (side: Side): 1 | 2 => (side === 'A' ? 1 : 2);
+
+/** The register that fixes an operand's side. */
+export function leadRegister(operand: Operand): Register | undefined {
+  if (operand.kind === 'register') return operand.register;
+  if (operand.kind === 'pair') return operand.low;
+  return operand.kind === 'address' ? operand.base : undefined;
+}
+
+function operandSide(operand: Operand): Side | undefined {
+  const register = leadRegister(operand);
+  return register === undefined ? undefined : sideOf(register);
+}
+
+/** The index of the first operand that one side's unit cannot reach, or -1. Variables are reached from anywhere. */
+export function unreachableOperand({ form, operands }: Operation, side: Side): number {
+  const away = (other: Side | undefined): boolean => other !== undefined && other !== side;
+  return operands.findIndex((operand, at) => {
+    if (form.operands[at].reach !== 'own') return false;
+    const offset = operand.kind === 'address' ? operandSide(operand.offset) : undefined;
+    return away(operandSide(operand)) || away(offset);
+  });
+}
+
+export function routeOf({ form, operands, side }: Placed): Route {
+  let cross = false;
+  let dataSide: Side | undefined;
+  for (let at = 0; at < operands.length; at++) {
+    const { reach } = form.operands[at];
+    if (reach === 'cross') cross = (operandSide(operands[at]) ?? side) !== side;
+    else if (reach === 'data') dataSide = operandSide(operands[at]);
+  }
+  return form.memory ? { side, cross, dataSide: dataSide ?? side } : { side, cross };
+}
+
+/** The operand that comes over the cross path, if one does. */
+export function crossingOperand(placed: Placed): number | undefined {
+  return routeOf(placed).cross ? placed.form.operands.findIndex(({ reach }) => reach === 'cross') : undefined;
+}
+
+/** A pin that leaves out the X or the T path does not forbid them. */
+export function honours(placed: Placed, pin: Pin): boolean {
+  if (!placed.form.unit) return !pin.unit && !pin.side;
+  if ((pin.unit && pin.unit !== placed.form.unit) || (pin.side && pin.side !== placed.side)) return false;
+  if (!pin.cross && !pin.dataSide) return true;
+  const route = routeOf(placed);
+  return (!pin.cross || route.cross) && (!pin.dataSide || pin.dataSide === route.dataSide);
+}
+
+/** One placement for each unit that can run an instruction on machine registers. One with no unit has side A. */
+export function placements(instruction: Instruction, cpu: Cpu): Placed[] {
+  const { pin } = instruction;
+  const found: Placed[] = [];
+  for (const operation of operationsOf(instruction, cpu)) {
+    const { form } = operation;
+    if (pin?.unit && pin.unit !== form.unit) continue;
+    for (const side of sides) {
+      if (side !== (form.side ?? (form.unit ? side : 'A'))) continue;
+      if (found.some((other) => other.side === side && other.form.unit === form.unit)) continue;
+      if (unreachableOperand(operation, side) >= 0) continue;
+      const placed = { ...operation, side };
+      if (!pin || honours(placed, pin)) found.push(placed);
+    }
+  }
+  return found;
+}
+
+/** `L1` to `D2`, or undefined where it takes none. */
+export function unitOf({ form, side }: Placed): string | undefined {
+  return form.unit && `${form.unit}${sideNumber(side)}`;
+}
+
+export function pinName({ unit, side, cross, dataSide }: Pin): string {
+  const name = `${unit ?? ''}${side ? sideNumber(side) : ''}${cross ? 'X' : ''}${dataSide ? `T${sideNumber(dataSide)}` : ''}`;
+  return name && `.${name}`;
+}
+
+/** The full specifier, such as `.D1T2` or `.M2X`. Empty where it takes no unit. */
+export function unitName(placed: Placed): string {
+  return placed.form.unit ? pinName({ unit: placed.form.unit, ...routeOf(placed) }) : '';
+}
