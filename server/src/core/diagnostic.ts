@@ -63,6 +63,15 @@ export const commonRules = {
     severity: 'error',
     explanation: 'The input is past a stated limit of size, nesting, expansion or steps.',
   },
+  'not-text': {
+    severity: 'error',
+    explanation: 'The file holds NUL bytes, so it is UTF-16 or binary. Save it as UTF-8 or ASCII.',
+  },
+  'internal-error': {
+    severity: 'error',
+    explanation:
+      'Slotwise itself failed, so some results for this file are missing. The fault is not in your code: please report it.',
+  },
 } as const satisfies Rules;
 
 export type Diagnose<R extends Rules> = (

@@ -23,19 +23,20 @@ export interface Host {
   pause(signal: AbortSignal): Promise<void>;
 }
 
-/** The one folder that a simulated program may touch. Names have no path. */
+/** The one folder that a simulated program may touch. Names have no path, and their letter case counts. */
 export interface Folder {
   list(): Promise<string[]>;
   read(name: string): Promise<Uint8Array | undefined>;
   write(name: string, bytes: Uint8Array): Promise<void>;
   remove(name: string): Promise<void>;
+  /** Rejects where `to` exists. */
   rename(from: string, to: string): Promise<void>;
 }
 
 /** A simulated program's console. */
 export interface Terminal {
   write(text: string): void;
-  /** Whether `read` would answer at once. */
+  /** Whether a typed character is waiting. */
   ready(): boolean;
   /** The next character typed, or undefined at the end of input. */
   read(): Promise<string | undefined>;

@@ -1,5 +1,6 @@
 import { URI, Utils } from 'vscode-uri';
 import type { Context } from './language';
+import { Refused, refusalOf } from './refusal';
 import { decodeSource, type Source } from './source';
 
 /** Looks beside the including file, then along the include paths. */
@@ -12,7 +13,11 @@ export async function readInclude(name: string, from: string, context: Context):
   for (const folder of [here, ...folders]) {
     const uri = resolve(folder, name).toString();
     const bytes = await context.host.readFile(uri);
-    if (bytes) return decodeSource(uri, bytes);
+    if (!bytes) continue;
+    const source = decodeSource(uri, bytes);
+    const refusal = refusalOf(source);
+    if (refusal) throw new Refused(refusal);
+    return source;
   }
   return undefined;
 }

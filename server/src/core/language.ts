@@ -62,6 +62,8 @@ export class UsageError extends Error {
   }
 }
 
+export type CommentStyle = readonly [open: string, close?: string];
+
 export interface Language {
   readonly id: string;
   readonly name: string;
@@ -70,7 +72,7 @@ export interface Language {
   /** Those of `suffixes` that hold a program for `run`, not text. */
   readonly binarySuffixes?: readonly string[];
   /** What may open a `slotwise:` comment, the usual one first, each with its closer if it needs one. */
-  readonly comments: readonly (readonly [open: string, close?: string])[];
+  readonly comments: readonly CommentStyle[];
   /** What `compile` can write, the default first. */
   readonly syntaxes?: readonly string[];
   readonly rules: Rules;
@@ -80,6 +82,10 @@ export interface Language {
   recognises(source: Source): boolean;
   /** Options that the file sets in the language's own way. A `slotwise:` comment beats them. */
   fileOptions?(source: Source): Partial<Options>;
+  /** Why a value is wrong, for an option whose values only this language can judge. */
+  optionProblem?(given: Partial<Options>): Message | undefined;
+  /** The comment to write into this file, where that depends on its dialect. */
+  commentIn?(source: Source): CommentStyle;
   /** Quick, as it runs on every keystroke. Slow work goes in the result's `refine`. */
   analyze(source: Source, context: Context): Promise<Analysis>;
   compile?(source: Source, request: CompileRequest, context: Context): Promise<Compiled>;

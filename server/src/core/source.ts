@@ -25,8 +25,11 @@ export interface Edit {
 }
 
 export function createSource(uri: string, saved: string, version = 0): Source {
-  // CP/M and DOS end a text at Ctrl-Z. A byte-order mark takes no column in an editor.
-  const text = saved.split('\x1a', 1)[0].replace(/^\uFEFF/, '');
+  // CP/M and DOS end a text at Ctrl-Z, or fill its last record with NULs.
+  let end = saved.includes('\x1a') ? saved.indexOf('\x1a') : saved.length;
+  while (saved[end - 1] === '\0') end--;
+  // A byte-order mark takes no column in an editor.
+  const text = saved.slice(0, end).replace(/^\uFEFF/, '');
   return { uri, version, text, lines: text.split(/\r\n|\r|\n/) };
 }
 

@@ -1,0 +1,87 @@
+import { type CompileRequest, type Outcome, type RunRequest, UsageError } from '../core/language';
+import { type Message, msg } from '../core/message';
+import type { Source } from '../core/source';
+import { folderAt } from '../host/files';
+import { blocksText } from '../service/plain-text';
+import { painterFor, StandardInput } from './console';
+import { type Invocation, status } from './invocation';
+
+/* The commands that make or run code: compile, run and verify. */
+
+export async function compile(
+  call: Invocation,
+  name: string,
+  { output: target, syntax, unroll }: CompileRequest & { output?: string },
+): Promise<number> {
+  const file = await call.open(name);
+  if (target !== undefined) await call.refuseInput(target);
+  call.around.progress(msg('Compiling {name}', { name }));
+  const { diagnostics, output } = await file.compile({ syntax, unroll }, call.around);
+  const { json } = call.common;
+  if (!json) call.printDiagnostics(process.stderr, diagnostics, file.source);
+
+  const inline = target === undefined ? output?.content : undefined;
+  if (inline instanceof Uint8Array && (json || process.stdout.isTTY)) {
+    throw new UsageError(msg('The result is not text. Name a file for it with -o.'));
+  }
+  if (output && target !== undefined) await call.save(target, output.content);
+  if (json) call.printJson({ ok: Boolean(output), output: inline, diagnostics: call.diagnosticsJson(diagnostics) });
+  else if (inline) process.stdout.write(inline);
+  return output ? status.success : status.failure;
+}
+
+export async function run(
+  call: Invocation,
+  name: string,
+  args: readonly string[],
+  flags: Pick<RunRequest, 'call' | 'flags' | 'maxSteps'>,
+): Promise<number> {
+  const { file, image } = await call.openAny(name);
+  const input = new StandardInput(call.around.signal);
+  let lastWritten = '';
+  const request: RunRequest = {
+    call: flags.call,
+    flags: flags.flags,
+    maxSteps: flags.maxSteps,
+    args,
+    image,
+    folder: folderAt(process.cwd()),
+    terminal: {
+      ready: () => input.ready(),
+      read() {
+        call.progress.clear();
+        return input.read();
+      },
+      write(text) {
+        if (call.common.json || !text) return;
+        call.progress.clear();
+        process.stdout.write(text);
+        lastWritten = text;
+      },
+    },
+  };
+  // Progress would overwrite a line that the program has begun.
+  const midLine = (): boolean => /[^\n\r]/.test(lastWritten.slice(-1));
+  const around = { ...call.around, progress: (status: Message) => midLine() || call.around.progress(status) };
+  const outcome = await file.run(request, around).finally(() => input.close());
+  if (midLine()) process.stderr.write('\n');
+  // Standard output is the program's own, if it has used it.
+  return conclude(call, outcome, file.source, lastWritten ? process.stderr : process.stdout);
+}
+
+export async function verify(call: Invocation, name: string, flags: { against?: string; call?: string }) {
+  const file = await call.open(name);
+  const against = flags.against === undefined ? undefined : await call.readSource(flags.against);
+  call.around.progress(msg('Verifying {name}', { name }));
+  return conclude(call, await file.verify({ against, call: flags.call }, call.around), file.source, process.stdout);
+}
+
+function conclude(call: Invocation, outcome: Outcome, source: Source, stream: NodeJS.WriteStream): number {
+  const { ok, json, diagnostics, summary } = outcome;
+  if (call.common.json) call.printJson({ ok, ...json, diagnostics: call.diagnosticsJson(diagnostics) });
+  else {
+    call.printDiagnostics(process.stderr, diagnostics, source);
+    call.print(stream, blocksText(call.common.wording.blocks(summary), painterFor(stream)));
+  }
+  return ok ? status.success : status.failure;
+}

@@ -1,0 +1,7 @@
+import { isMainThread } from 'node:worker_threads';
+import { serveTasks } from '../host/worker';
+import { languages } from '../languages';
+
+// The bundle is one file, so it is also the script of its own workers.
+if (isMainThread) void import('./program').then(({ main }) => main(process.argv, __filename));
+else serveTasks(languages.flatMap((language) => language.tasks ?? []));

@@ -1,0 +1,96 @@
+import { Command, CommanderError, Option } from 'commander';
+import { description, version } from '../../../package.json';
+import { UsageError } from '../core/language';
+import { WorkerPool } from '../host/pool';
+import { compile, run, verify } from './execute';
+import { addCommonFlags, positiveInteger } from './flags';
+import { analyze, check, report } from './inspect';
+import { Invocation, status } from './invocation';
+
+const callHelp = "A C6000 function and its arguments, such as 'fir(i16{1,2,3,4}, i16[200], 2)'.";
+
+function createProgram(pool: WorkerPool): Command {
+  const program = new Command('slotwise')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('(--help lists the options)');
+
+  /** Call this after the command's own flags are added, so that the help lists those first. */
+  function implement(command: Command, work: (call: Invocation, operands: string[]) => Promise<number>): void {
+    const common = addCommonFlags(command);
+    command.action(async () => {
+      const call = new Invocation(common(), pool);
+      try {
+        process.exitCode = await work(call, command.args);
+      } catch (error) {
+        const misused = error instanceof UsageError;
+        if (misused) call.complain(error.problem);
+        else call.around.log(error);
+        if (call.common.json) call.printJson({ ok: false, error: misused ? error.problem : String(error) });
+        process.exitCode = misused ? status.misuse : status.failure;
+      } finally {
+        call.progress.clear();
+        pool.close();
+      }
+    });
+  }
+
+  const checking = program
+    .command('check <files...>')
+    .description('Print diagnostics.')
+    .option('--strict', 'Fail on warnings too.');
+  implement(checking, (call, names) => check(call, names, checking.opts()));
+
+  const analyzing = program
+    .command('analyze <files...>')
+    .description('Print what the hovers and lenses say.')
+    .option('--hints', 'Also print the inlay hints.')
+    .option('--panels', 'Also print the panels, as text.');
+  implement(analyzing, (call, names) => analyze(call, names, analyzing.opts()));
+
+  const compiling = program
+    .command('compile <file>')
+    .description('Schedule linear assembly, pipeline MIPS, compile PL/I to x87, or assemble 8080 code.')
+    .option('-o, --output <file>', 'Write here, and not to standard output.')
+    .option('--syntax <name>', 'ti or gnu for C6000; gnu or nasm for x87.', (name) => name.toLowerCase())
+    .option('--unroll <times>', 'Unroll loops.', positiveInteger);
+  implement(compiling, (call, [name]) => compile(call, name, compiling.opts()));
+
+  const running = program
+    .command('run <file> [args...]')
+    .description('Simulate a program.')
+    .option('--call <call>', callHelp)
+    .addOption(new Option('--flags <mode>', 'How 8080 flags are computed.').choices(['lazy', 'eager']))
+    .option('--max-steps <count>', 'Stop after this many simulated steps.', positiveInteger);
+  implement(running, (call, [name, ...args]) => run(call, name, args, running.opts()));
+
+  const verifying = program
+    .command('verify <file>')
+    .description('Run the source and the generated code on the same inputs, and compare them.')
+    .option('--against <file>', 'Check your own version, in place of generated code.')
+    .option('--call <call>', callHelp);
+  implement(verifying, (call, [name]) => verify(call, name, verifying.opts()));
+
+  const reporting = program
+    .command('report <file>')
+    .description('Write the panels as one self-contained page.')
+    .requiredOption('-o, --output <page.html>', 'The page to write.');
+  implement(reporting, (call, [name]) => report(call, name, reporting.opts()));
+
+  return program;
+}
+
+export async function main(argv: readonly string[], workerScript: string): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+    process.exit();
+  });
+  try {
+    await createProgram(new WorkerPool(workerScript)).parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? status.success : status.misuse;
+  }
+}

@@ -1,0 +1,187 @@
+import type { Analysis, Refinement } from '../core/analysis';
+import { type Diagnostic, diagnoser, type Note, type Severity } from '../core/diagnostic';
+import {
+  type Compiled,
+  type CompileRequest,
+  type Context,
+  type Language,
+  type Outcome,
+  type RunRequest,
+  UsageError,
+  type VerifyRequest,
+} from '../core/language';
+import { msg, words } from '../core/message';
+import { defaultOptions, type Options } from '../core/options';
+import { Refused, refusalOf } from '../core/refusal';
+import { comparePositions, lineSpan, origin, type Source, type Span } from '../core/source';
+import { type Directions, readDirections } from './comments';
+import { overlay } from './options';
+
+const diagnose = diagnoser({});
+
+export type Severities = Readonly<Record<string, Severity | 'off'>>;
+
+/** What flags or settings say. */
+export interface Preferences {
+  readonly options: Partial<Options>;
+  readonly severities: Severities;
+}
+
+export interface Surroundings extends Omit<Context, 'options'> {
+  /** Records a fault of Slotwise's own. */
+  log(error: unknown): void;
+}
+
+const noDirections: Directions = { options: {}, silenced: new Map(), diagnostics: [] };
+
+/**
+ * One version of a file, with its language and the options in force. Both front ends reach a language through
+ * this, so they agree on options and diagnostics, and a crash in the language becomes a diagnostic.
+ */
+export class SourceFile {
+  readonly options: Options;
+  /** The options that the file sets itself. */
+  readonly own: Partial<Options>;
+  private readonly directions: Directions;
+  private readonly refusal: Diagnostic | undefined;
+
+  constructor(
+    readonly language: Language,
+    readonly source: Source,
+    private readonly preferences: Preferences,
+  ) {
+    this.refusal = refusalOf(source);
+    this.directions = this.refusal ? noDirections : readDirections(language, source);
+    this.own = overlay((!this.refusal && language.fileOptions?.(source)) || {}, this.directions.options);
+    this.options = overlay(overlay(defaultOptions, preferences.options), this.own);
+  }
+
+  /** The first wave. With `search` off, later waves stop at the heuristic, whatever the file asks for. */
+  analyze(around: Surroundings, { search } = { search: true }): Promise<Analysis> {
+    return this.attempt(
+      around,
+      (context) =>
+        this.language.analyze(this.source, search ? context : { ...context, options: { ...this.options, budget: 0 } }),
+      (diagnostics) => ({ diagnostics }),
+    );
+  }
+
+  /** The slow waves. If one fails, the last that was published stands. */
+  refine(first: Analysis, around: Surroundings, publish?: Refinement['publish']): Promise<Analysis> {
+    let latest = first;
+    const refinement: Refinement = {
+      progress: around.progress,
+      publish(better) {
+        latest = better;
+        publish?.(better);
+      },
+    };
+    if (!first.refine) return Promise.resolve(first);
+    return this.attempt(
+      around,
+      async () => (await first.refine?.(refinement)) ?? first,
+      (failure) => ({ ...latest, diagnostics: [...latest.diagnostics, ...failure] }),
+    );
+  }
+
+  async compile(request: CompileRequest, around: Surroundings): Promise<Compiled> {
+    const { name, syntaxes = [] } = this.language;
+    const compile = this.language.compile?.bind(this.language);
+    if (!compile) throw new UsageError(msg('There is nothing to compile {name} to.', { name }));
+    const { syntax = syntaxes[0] } = request;
+    if (syntax !== undefined && !syntaxes.includes(syntax)) {
+      throw new UsageError(
+        syntaxes.length > 0
+          ? msg('The syntax for {name} is one of {syntaxes}, not "{syntax}".', { name, syntaxes, syntax })
+          : msg('There is no choice of syntax for {name}.', { name }),
+      );
+    }
+    const compiled = await this.attempt(
+      around,
+      (context) => compile(this.source, { ...request, syntax }, context),
+      (diagnostics): Compiled => ({ diagnostics }),
+    );
+    return { ...compiled, diagnostics: this.present(compiled.diagnostics, { failed: !compiled.output }) };
+  }
+
+  async run(request: RunRequest, around: Surroundings): Promise<Outcome> {
+    const run = this.language.run?.bind(this.language);
+    if (!run) throw new UsageError(msg('{name} cannot be run.', { name: this.language.name }));
+    return this.outcome(around, {}, (context) => run(this.source, request, context));
+  }
+
+  async verify(request: VerifyRequest, around: Surroundings): Promise<Outcome> {
+    const verify = this.language.verify?.bind(this.language);
+    if (!verify) throw new UsageError(msg('{name} cannot be verified.', { name: this.language.name }));
+    return this.outcome(around, { runs: 0 }, (context) => {
+      const refusal = request.against && refusalOf(request.against);
+      if (refusal) throw new Refused(refusal);
+      return verify(this.source, request, context);
+    });
+  }
+
+  /**
+   * Diagnostics as the user sees them: in order, each once, at the line that they wrote, with their silences and
+   * severities. The errors that made a command fail cannot be silenced, or it would fail without a word.
+   */
+  present(diagnostics: readonly Diagnostic[], { failed } = { failed: false }): Diagnostic[] {
+    const { uri } = this.source;
+    const shown = new Map<string, Diagnostic>();
+    for (const raw of [...this.directions.diagnostics, ...diagnostics]) {
+      const diagnostic = atUse(raw);
+      const { code, span, message } = diagnostic;
+      const silenced = span.uri === uri && this.directions.silenced.get(span.line)?.includes(code);
+      const chosen = silenced ? 'off' : (this.preferences.severities[code] ?? raw.severity);
+      const severity = failed && raw.severity === 'error' ? 'error' : chosen;
+      const key = `${span.uri}:${span.line}:${span.column}:${code}:${words(message)}`;
+      if (severity !== 'off' && !shown.has(key)) shown.set(key, { ...diagnostic, severity });
+    }
+    const elsewhere = ({ span }: Diagnostic): number => Number(span.uri !== uri);
+    return [...shown.values()].sort((a, b) => elsewhere(a) - elsewhere(b) || comparePositions(a.span, b.span));
+  }
+
+  private async outcome(
+    around: Surroundings,
+    unfinished: Outcome['json'],
+    work: (context: Context) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    const failure = (diagnostics: Diagnostic[]): Outcome => ({ ok: false, diagnostics, json: unfinished, summary: [] });
+    const outcome = await this.attempt(around, work, failure);
+    return { ...outcome, diagnostics: this.present(outcome.diagnostics, { failed: !outcome.ok }) };
+  }
+
+  private async attempt<T>(
+    around: Surroundings,
+    work: (context: Context) => Promise<T>,
+    failure: (diagnostics: Diagnostic[]) => T,
+  ): Promise<T> {
+    if (this.refusal) return failure([this.refusal]);
+    const { host, signal, progress } = around;
+    const start = lineSpan(this.source.uri, 0, 0, 0);
+    try {
+      return await work({ host, signal, progress, options: this.options });
+    } catch (error) {
+      if (signal.aborted || error instanceof UsageError) throw error;
+      if (error instanceof Refused) {
+        const { diagnostic } = error;
+        return failure([origin(diagnostic.span).uri === start.uri ? diagnostic : { ...diagnostic, span: start }]);
+      }
+      around.log(error);
+      const message = msg('Slotwise failed on this file, so some results are missing: {cause}', {
+        cause: String(error),
+      });
+      return failure([diagnose('internal-error', start, message)]);
+    }
+  }
+}
+
+/** Moves a diagnostic from inside a macro or an included file to its use, with a note that leads back. */
+function atUse(diagnostic: Diagnostic): Diagnostic {
+  const { span, related = [] } = diagnostic;
+  if (!span.expandedFrom) return diagnostic;
+  const samePlace = (other: Span): boolean => other.uri === span.uri && comparePositions(other, span) === 0;
+  const use = origin(span);
+  const known = samePlace(use) || related.some((note) => samePlace(note.span));
+  const notes: Note[] = known ? [] : [{ span, message: msg('The line comes from here.') }];
+  return { ...diagnostic, span: use, related: [...related, ...notes] };
+}

@@ -1,0 +1,5 @@
+import { Wording } from './wording';
+
+export function wordingFor(locale = 'en'): Wording {
+  return new Wording(locale);
+}
