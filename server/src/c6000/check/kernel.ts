@@ -1,0 +1,86 @@
+import { type Message, msg } from '../../core/message';
+import type { Cpu } from '../../core/options';
+import type { Placed } from '../isa/operation';
+import { unreachableOperand } from '../isa/place';
+import { printPlaced } from '../isa/print';
+import { type Clash, executeTogether, packetClashes, resourceClash, stalledOn, writeClash } from './conflicts';
+import { machineFault } from './machine';
+import { type Use, useOf } from './use';
+
+/* A loop kernel is one packet a cycle, and the first packet follows the last. */
+
+type Kernel = readonly (readonly Placed[])[];
+
+function usesOf(packets: Kernel, cpu: Cpu): Use[][] {
+  return packets.map((packet) => packet.map((placed) => useOf(placed, cpu)));
+}
+
+/** Calls `visit` for each instruction that issues up to a cycle after `first` is done. */
+function eachMeeting(
+  uses: readonly Use[][],
+  visit: (first: Use, second: Use, distance: number, cycle: number) => void,
+): void {
+  uses.forEach((packet, cycle) => {
+    for (const first of packet) {
+      for (let distance = 1; distance <= first.last + 1; distance++) {
+        for (const second of uses[(cycle + distance) % uses.length]) visit(first, second, distance, cycle);
+      }
+    }
+  });
+}
+
+/** Whether a result lands in `register` between an issue in `cycle` and one `distance` cycles later. */
+function changes(uses: readonly Use[][], register: string, cycle: number, distance: number): boolean {
+  const ii = uses.length;
+  return uses.some((packet, issue) =>
+    packet.some(({ writes }) =>
+      writes.some((write) => write.register === register && (issue + write.cycle + ii - cycle) % ii < distance),
+    ),
+  );
+}
+
+/** Each rule that a kernel breaks, disputed ones included. Writes from different cycles may meet only under opposite senses of one value. */
+export function kernelFaults(packets: Kernel, cpu: Cpu): Message[] {
+  const uses = usesOf(packets, cpu);
+  const faults: Message[] = [];
+  const report = (clash: Clash | undefined, later: Use, earlier: Use): void => {
+    if (clash) faults.push(clash.describe(printPlaced(later.placed), printPlaced(earlier.placed)));
+  };
+  for (const packet of uses) {
+    packet.forEach((use, at) => {
+      const { placed } = use;
+      const fault = machineFault(placed, cpu);
+      if (fault) faults.push(fault.message);
+      if (
+        !placed.form.cpus.includes(cpu) ||
+        unreachableOperand(placed, placed.side) >= 0 ||
+        (placed.form.side ?? placed.side) !== placed.side
+      ) {
+        faults.push(msg('{instruction} cannot run on that unit.', { instruction: printPlaced(placed) }));
+      }
+      for (const clash of packetClashes(packet.slice(0, at), use, cpu)) report(clash, use, packet[clash.earlier]);
+    });
+  }
+  eachMeeting(uses, (first, second, distance, cycle) => {
+    report(resourceClash(first, second, distance, cpu), second, first);
+    const clash = writeClash(first, second, distance);
+    if (!clash) return;
+    const [one, other] = [first.placed.predicate, second.placed.predicate];
+    const exclusive =
+      one &&
+      one.register === other?.register &&
+      !executeTogether(one, other) &&
+      !changes(uses, one.register, cycle, distance);
+    if (!exclusive) report(clash, second, first);
+  });
+  return faults;
+}
+
+/** Cycles that one pass of a kernel loses to cross-path stalls. */
+export function kernelStalls(packets: Kernel, cpu: Cpu): number {
+  const stalled = new Set<number>();
+  eachMeeting(usesOf(packets, cpu), (first, second, distance, cycle) => {
+    if (stalledOn(first, second, distance, cpu)) stalled.add((cycle + distance) % packets.length);
+  });
+  return stalled.size;
+}

@@ -1,0 +1,121 @@
+import type { Cpu } from '../../core/options';
+import type { Span } from '../../core/source';
+import type { Constant } from '../isa/operation';
+import { placements } from '../isa/place';
+import type { Label, Program, Section, Statement } from '../syntax/program';
+import { assignPacket } from './assign';
+import { machineFault } from './machine';
+import { issueCycles, type Use, useOf } from './use';
+
+/** An instruction of scheduled code that the processor can run. */
+export interface Issue {
+  readonly statement: Statement;
+  readonly packet: Packet;
+  /** Its place among the lines of its packet, which is what `label+4` counts. */
+  readonly position: number;
+  /** One for each unit that it may take. */
+  readonly choices: readonly Use[];
+  /** The choice made for it: one without conflict, where there is one. */
+  use: Use;
+}
+
+export interface Packet {
+  /** Its place in `Code.packets`. */
+  readonly index: number;
+  readonly section: Section;
+  readonly labels: readonly Label[];
+  /** Labels that stand between its lines. */
+  readonly innerLabels: Label[];
+  /** Of each of its lines, faulty ones included. */
+  readonly lines: Span[];
+  readonly issues: Issue[];
+  /** It has a faulty or unknown line, so it may do anything. */
+  opaque: boolean;
+  /** More than 1 with a multi-cycle NOP, which a landing branch may cut short. */
+  cycles: number;
+  /** Absent at the end of a section, and before data. */
+  next?: Packet;
+}
+
+/** Where a branch lands: a packet, less its first `skip` instructions. */
+export interface Target {
+  readonly packet: Packet;
+  readonly skip: number;
+}
+
+/** The scheduled code of a file. */
+export interface Code {
+  readonly cpu: Cpu;
+  readonly packets: readonly Packet[];
+  readonly targets: ReadonlyMap<string, Target>;
+  /** Instructions that no unit can run as written. */
+  readonly rejected: readonly { readonly statement: Statement; readonly packet: Packet }[];
+}
+
+/** Groups the instructions outside procedures into execute packets, and gives a unit to each that has none. */
+export function packetsOf(program: Program, cpu: Cpu): Code {
+  const packets: Packet[] = [];
+  const targets = new Map<string, Target>();
+  const rejected: Code['rejected'][number][] = [];
+  for (const section of program.sections) {
+    let packet: Packet | undefined;
+    let labels: Label[] = [];
+    for (const item of section.items) {
+      if (item.kind === 'label') labels.push(item);
+      else if (item.kind === 'data') {
+        // Alignment in code is filled with NOPs that run in parallel with the packet before.
+        if (item.size > 0) [packet, labels] = [undefined, []];
+      } else {
+        if (packet && item.parallel) packet.innerLabels.push(...labels);
+        else {
+          const next: Packet = {
+            index: packets.length,
+            section,
+            labels,
+            innerLabels: [],
+            lines: [],
+            issues: [],
+            opaque: false,
+            cycles: 1,
+            next: undefined,
+          };
+          if (packet) packet.next = next;
+          packet = next;
+          packets.push(next);
+        }
+        for (const { name } of labels) targets.set(name, { packet, skip: packet.lines.length });
+        labels = [];
+        if (item.kind === 'unknown') packet.opaque = true;
+        else if (!addIssue(packet, item, cpu)) {
+          packet.opaque = true;
+          rejected.push({ statement: item, packet });
+        }
+        packet.lines.push(item.span);
+      }
+    }
+  }
+  for (const packet of packets) assignPacket(packet.issues, cpu);
+  return { cpu, packets, targets, rejected };
+}
+
+function addIssue(packet: Packet, statement: Statement, cpu: Cpu): boolean {
+  const choices = machineFault(statement, cpu) ? [] : placements(statement, cpu).map((placed) => useOf(placed, cpu));
+  if (choices.length === 0) return false;
+  const [use] = choices;
+  packet.issues.push({ statement, packet, position: packet.lines.length, choices, use });
+  packet.cycles = Math.max(packet.cycles, issueCycles(use.placed));
+  const count = use.placed.operands.at(-1);
+  const waits = ['NOP', 'BNOP', 'ADDKPC'].includes(use.placed.form.mnemonic);
+  if (waits && count?.kind === 'constant' && count.value === undefined) packet.opaque = true;
+  return true;
+}
+
+/** Undefined outside the file, and for an offset that leaves the label's packet, as padding may lie between. */
+export function targetOf({ targets }: Code, { symbol }: Constant): Target | undefined {
+  const target = symbol && targets.get(symbol.name);
+  if (!target || symbol.addend === 0) return target;
+  const skip = target.skip + symbol.addend / 4;
+  return Number.isInteger(skip) && skip >= 0 && skip < target.packet.lines.length
+    ? { packet: target.packet, skip }
+    : undefined;
+}
