@@ -170,7 +170,8 @@ export async function report(call: Invocation, name: string, flags: { output: st
   const panels = await panelsOf(call, analysis);
   if (diagnostics.length > 0 || panels.length === 0) panels.push(diagnosticsPanel(studied));
   const worded = panels.map((panel) => wording.panel(panel));
-  await call.save(flags.output, `${path.basename(name)}\n${worded.map((panel) => panelText(panel)).join('\n\n')}`);
+  const { reportPage } = await import('../../../client/webview/page');
+  await call.save(flags.output, reportPage(path.basename(name), worded, wording.locale));
 
   const ok = !hasErrors(diagnostics);
   if (json) call.printJson({ ok, diagnostics: call.diagnosticsJson(diagnostics) });

@@ -1,0 +1,35 @@
+import type { Span } from '../../server/src/core/source';
+import type { Panel, PanelState } from '../../server/src/core/view';
+
+/** What a page starts with. A report has its panels; a live panel waits for them. */
+export interface PageData {
+  readonly locale: string;
+  readonly report?: { readonly title: string; readonly panels: readonly Panel<string>[] };
+}
+
+/** All that is needed to ask for a panel again, after a reload too. */
+export interface Address {
+  readonly uri: string;
+  readonly id: string;
+  readonly state: PanelState;
+}
+
+/** What VS Code keeps for a panel across reloads. The last view is kept for results that cannot be asked for again. */
+export interface Saved {
+  readonly address: Address;
+  readonly panel: Panel<string>;
+}
+
+export type ToWebview =
+  | ({ readonly kind: 'show' } & Saved)
+  /** The panel on show is out of date, for this reason. */
+  | { readonly kind: 'stale'; readonly reason: string }
+  | { readonly kind: 'cursor'; readonly selection: Span }
+  | { readonly kind: 'snapshot' };
+
+export type FromWebview =
+  | { readonly kind: 'ready' }
+  | { readonly kind: 'select'; readonly span: Span; readonly focus: boolean }
+  | { readonly kind: 'control'; readonly name: string; readonly value: string }
+  | { readonly kind: 'saveHtml' }
+  | { readonly kind: 'saveSvg'; readonly svg: string };

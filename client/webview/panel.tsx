@@ -1,0 +1,114 @@
+import { render } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { Block, Panel, Section } from '../../server/src/core/view';
+import { ChartView } from './blocks/chart';
+import { ControlsView } from './blocks/controls';
+import { GraphView } from './blocks/graph';
+import { TableView } from './blocks/table';
+import { ListingView, ListView, ParagraphView } from './blocks/text';
+import { IconButton } from './icons';
+import type { Labels } from './labels';
+import { snapshot } from './snapshot';
+import { SurfaceContext, useSurface } from './surface';
+
+function BlockView({ block }: { block: Block<string> }) {
+  switch (block.kind) {
+    case 'paragraph':
+      return <ParagraphView block={block} />;
+    case 'list':
+      return <ListView block={block} />;
+    case 'listing':
+      return <ListingView block={block} />;
+    case 'table':
+      return <TableView block={block} />;
+    case 'graph':
+      return <GraphView block={block} />;
+    case 'chart':
+      return <ChartView block={block} />;
+    case 'controls':
+      return <ControlsView block={block} />;
+  }
+}
+
+/** Keys by kind, not by place, so that focus, zoom and scrolling stay when other things come and go around them. */
+function keysOf(kinds: readonly string[]): string[] {
+  return kinds.map((kind, at) => `${kind} ${kinds.slice(0, at).filter((other) => other === kind).length}`);
+}
+
+function kindOf(block: Block<string>): string {
+  return block.kind === 'controls' ? `controls ${block.controls[0]?.name}` : block.kind;
+}
+
+function kindOfSection({ blocks }: Section<string>): string {
+  const lasting = blocks.find((block) => block.kind === 'controls') ?? blocks.find((block) => block.kind === 'graph');
+  return lasting ? kindOf(lasting) : 'plain';
+}
+
+function Blocks({ blocks }: { blocks: readonly Block<string>[] }) {
+  const keys = keysOf(blocks.map(kindOf));
+  return blocks.map((block, at) => <BlockView key={keys[at]} block={block} />);
+}
+
+/** Draws the panel again off screen, whole and in the light theme, and traces that. */
+export function svgOf(panel: Panel<string>, labels: Labels): string {
+  const sheet = document.body.appendChild(document.createElement('div'));
+  sheet.className = 'sheet';
+  render(
+    <SurfaceContext.Provider value={{ labels }}>
+      <PanelView panel={panel} />
+    </SurfaceContext.Provider>,
+    sheet,
+  );
+  const svg = snapshot(sheet);
+  render(null, sheet);
+  sheet.remove();
+  return svg;
+}
+
+export function PanelView({ panel }: { panel: Panel<string> }) {
+  const { labels, saveSvg, saveHtml } = useSurface();
+  const article = useRef<HTMLElement>(null);
+  const keys = keysOf(panel.sections.map(kindOfSection));
+  const goTo = (at: number) => {
+    const heading = article.current?.querySelectorAll('h2')[at];
+    heading?.focus({ preventScroll: true });
+    heading?.scrollIntoView();
+  };
+  const save = (part: Panel<string>) => () => saveSvg?.(svgOf(part, labels));
+  return (
+    <article ref={article}>
+      <header>
+        <h1>{panel.title}</h1>
+        {saveSvg && <IconButton icon="save" text="SVG" label={labels.exportSvg} onClick={save(panel)} />}
+        {saveHtml && <IconButton icon="save" text="HTML" label={labels.exportHtml} onClick={saveHtml} />}
+      </header>
+      <div class="summary">
+        <Blocks blocks={panel.summary} />
+      </div>
+      {saveSvg && panel.sections.length > 2 && (
+        <nav aria-label={labels.contents}>
+          {panel.sections.map((section, at) => (
+            <button type="button" onClick={() => goTo(at)}>
+              {section.title}
+            </button>
+          ))}
+        </nav>
+      )}
+      {panel.sections.map((section, at) => (
+        <section key={keys[at]}>
+          <header>
+            <h2 tabIndex={-1}>{section.title}</h2>
+            {saveSvg && (
+              <IconButton
+                icon="save"
+                label={labels.exportSection}
+                onClick={save({ title: panel.title, summary: [], sections: [section] })}
+              />
+            )}
+          </header>
+          <Blocks blocks={section.blocks} />
+        </section>
+      ))}
+    </article>
+  );
+}

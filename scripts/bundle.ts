@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import { root } from './root';
+
+/** A module under `#embedded/` runs at build time, and only its default export goes into the bundle. */
+const embed: Plugin = {
+  name: 'embed',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]scripts[\\/]embedded[\\/]/ }, async ({ path }) => {
+      const { default: value } = await import(pathToFileURL(path).href);
+      // Through tsx, the module is CommonJS, whose exports arrive as the default.
+      return { contents: `export default ${JSON.stringify(value.default ?? value)}` };
+    });
+  },
+};
+
+/** Bundles one entry point into a script that needs no node_modules. */
+export async function bundle(entry: string, outfile: string, options: BuildOptions = {}): Promise<Metafile> {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [join(root, entry)],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    external: ['vscode'],
+    // Names stay, so that a stack trace in a bug report can be read.
+    minifyWhitespace: true,
+    plugins: [embed],
+    logLevel: 'warning',
+    ...options,
+    metafile: true,
+  });
+  return metafile;
+}
+
+/** The command line, which is also the language server and its own worker script. */
+export function bundleCommandLine(outfile: string): Promise<Metafile> {
+  return bundle('server/src/cli/main.ts', outfile, { banner: { js: '#!/usr/bin/env node' } });
+}
