@@ -1,0 +1,133 @@
+import { effects } from '../isa/effects';
+import type { Address, Operand, Operation } from '../isa/operation';
+import type { Register } from '../isa/registers';
+
+/** A sum of multiples of unknowns, modulo 2^32. An unknown is a register's value on entry, or some other result. */
+export interface Affine {
+  readonly terms: ReadonlyMap<string, number>;
+  readonly constant: number;
+}
+
+export function constant(value: number): Affine {
+  return { terms: new Map(), constant: value | 0 };
+}
+
+export function unknown(name: string): Affine {
+  return { terms: new Map([[name, 1]]), constant: 0 };
+}
+
+export function plus(a: Affine, b: Affine, factor = 1): Affine {
+  const terms = new Map(a.terms);
+  for (const [name, multiple] of b.terms) {
+    const sum = ((terms.get(name) ?? 0) + Math.imul(multiple, factor)) | 0;
+    if (sum === 0) terms.delete(name);
+    else terms.set(name, sum);
+  }
+  return { terms, constant: (a.constant + Math.imul(b.constant, factor)) | 0 };
+}
+
+export function constantOf(value: Affine | undefined): number | undefined {
+  return value?.terms.size === 0 ? value.constant : undefined;
+}
+
+const addressScales: Readonly<Record<string, number>> = {
+  ...{ ADDAB: 1, ADDAH: 2, ADDAW: 4, ADDAD: 8 },
+  ...{ SUBAB: -1, SUBAH: -2, SUBAW: -4 },
+};
+
+/** Whether AMR can make the operation wrap around a circular buffer. */
+export function computesAddress({ form }: Operation): boolean {
+  return form.memory !== undefined || form.mnemonic in addressScales;
+}
+
+/** Follows values through straight-line code. */
+export class Values {
+  private readonly known = new Map<Register, Affine>();
+  private opaque = 0;
+
+  /** Arithmetic on a `circular` register may wrap, so its result is unknown. */
+  constructor(
+    private readonly circular: readonly Register[],
+    constants: Iterable<readonly [Register, number]> = [],
+  ) {
+    for (const [register, value] of constants) this.known.set(register, constant(value));
+  }
+
+  of(register: Register): Affine {
+    return this.known.get(register) ?? unknown(register);
+  }
+
+  forget(register: Register): void {
+    this.known.set(register, this.fresh());
+  }
+
+  /** The address that a load or store touches, if it runs now. */
+  address(operation: Operation): Affine | undefined {
+    const address = operation.operands.find((operand) => operand.kind === 'address');
+    if (!address) return undefined;
+    return address.update === 'post' ? this.of(address.base) : this.moved(address, operation);
+  }
+
+  run(operation: Operation): void {
+    const results = effects(operation).writes.map((write) => {
+      const operand = operation.operands[write.operand];
+      if (operation.predicate) return { write, value: undefined };
+      return { write, value: operand.kind === 'address' ? this.moved(operand, operation) : this.result(operation) };
+    });
+    for (const { write, value } of results) this.known.set(write.register, value ?? this.fresh());
+  }
+
+  private fresh(): Affine {
+    return unknown(`#${this.opaque++}`);
+  }
+
+  private operand(operand: Operand): Affine | undefined {
+    if (operand.kind === 'register') return this.of(operand.register);
+    return operand.kind === 'constant' && operand.value !== undefined ? constant(operand.value) : undefined;
+  }
+
+  private moved(address: Address, { form }: Operation): Affine {
+    const offset = this.operand(address.offset);
+    if (constantOf(offset) === 0) return this.of(address.base);
+    if (!offset || this.circular.includes(address.base)) return this.fresh();
+    return plus(this.of(address.base), offset, address.sign * (address.scaled ? (form.memory?.bytes ?? 1) : 1));
+  }
+
+  private result({ form, operands }: Operation): Affine | undefined {
+    if (operands.some((operand) => operand.kind === 'pair')) return undefined;
+    const [a, b] = operands.slice(0, 2).map((operand) => this.operand(operand));
+    if (!a || !b) return undefined;
+    switch (form.mnemonic) {
+      case 'MVK':
+      case 'MVD':
+        return a;
+      case 'ADD':
+      case 'ADDK':
+        return plus(a, b);
+      case 'SUB':
+        return plus(a, b, -1);
+      case 'OR':
+      case 'XOR':
+        return constantOf(a) === 0 || constantOf(b) === 0 ? plus(a, b) : undefined;
+      case 'SHL':
+        return operands[1].kind === 'constant' ? plus(constant(0), a, 1 << b.constant) : undefined;
+      case 'ROTL':
+        return constantOf(b) === 0 ? a : undefined;
+    }
+    const wraps = operands[0].kind === 'register' && this.circular.includes(operands[0].register);
+    return form.mnemonic in addressScales && !wraps ? plus(a, b, addressScales[form.mnemonic]) : undefined;
+  }
+
+  /** After a whole iteration has run: how much a value grows each time, if that is the same every time. */
+  stride(value: Affine): Affine | undefined {
+    let total = constant(0);
+    for (const [name, multiple] of value.terms) {
+      const step = plus(this.of(name), unknown(name), -1);
+      if (![name, ...step.terms.keys()].every((term) => !term.startsWith('#'))) return undefined;
+      if ([...step.terms.keys()].some((term) => constantOf(plus(this.of(term), unknown(term), -1)) !== 0))
+        return undefined;
+      total = plus(total, step, multiple);
+    }
+    return total;
+  }
+}

@@ -1,0 +1,184 @@
+import type { Cpu } from '../../core/options';
+import { effects } from '../isa/effects';
+import type { Operand, Predicate } from '../isa/operation';
+import type { Register } from '../isa/registers';
+import { operationsOf } from '../isa/resolve';
+import type { LinearItem, Procedure } from '../syntax/program';
+
+export interface Usage {
+  readonly reads: readonly Register[];
+  readonly writes: readonly Register[];
+  readonly predicate?: Predicate;
+  /** `label` is absent where a branch goes through a register. */
+  readonly branch?: { readonly label?: string };
+}
+
+export interface BasicBlock {
+  /** Its items are `body.slice(start, end)`. */
+  readonly start: number;
+  readonly end: number;
+  readonly successors: readonly number[];
+  /** Control can leave the procedure from its end. */
+  readonly exits: boolean;
+  readonly liveIn: ReadonlySet<Register>;
+  readonly liveOut: ReadonlySet<Register>;
+}
+
+export interface Flow {
+  /** One for each item of the body. */
+  readonly usages: readonly Usage[];
+  readonly blocks: readonly BasicBlock[];
+  /** Where in the body each label stands. */
+  readonly labels: ReadonlyMap<string, number>;
+}
+
+export function registersIn(operand: Operand | undefined): Register[] {
+  if (operand?.kind === 'register') return [operand.register];
+  if (operand?.kind === 'pair') return [operand.low, operand.high];
+  return operand?.kind === 'address' ? [operand.base, ...registersIn(operand.offset)] : [];
+}
+
+export function usageOf(item: LinearItem, cpu: Cpu): Usage {
+  if (item.kind === 'label' || item.kind === 'trip' || item.kind === 'unknown') return { reads: [], writes: [] };
+  const { predicate } = item;
+  const tested = predicate ? [predicate.register] : [];
+  if (item.kind === 'return') return { predicate, reads: [...tested, ...registersIn(item.value)], writes: [] };
+  if (item.kind === 'call') {
+    const reads = [...tested, ...[item.target, ...item.args].flatMap(registersIn)];
+    return { predicate, reads, writes: registersIn(item.result) };
+  }
+  const [operation] = operationsOf(item, cpu);
+  if (!operation) {
+    // A line with an error. The destination usually comes last.
+    const reads = [...tested, ...item.operands.slice(0, -1).flatMap(registersIn)];
+    return { predicate, reads, writes: registersIn(item.operands.at(-1)) };
+  }
+  const { reads, writes } = effects(operation);
+  const label = operation.operands.find((operand) => operand.kind === 'constant')?.symbol?.name;
+  return {
+    predicate,
+    reads: reads.map((read) => read.register),
+    writes: writes.map((write) => write.register),
+    branch: operation.form.branches ? { label } : undefined,
+  };
+}
+
+/**
+ * What straight-line code needs from before it, and what it is sure to write. A predicated write serves a read
+ * under the same predicate, and two writes under opposite senses are as good as one with none.
+ */
+export function exposure(usages: readonly Usage[]): { needed: Set<Register>; written: Set<Register> } {
+  const needed = new Set<Register>();
+  const written = new Set<Register>();
+  const versions = new Map<Register, number>();
+  const guarded = new Set<string>();
+  const key = (register: Register, { register: tested }: Predicate, negated: boolean): string =>
+    `${register} ${tested} ${versions.get(tested) ?? 0} ${negated}`;
+  for (const { reads, writes, predicate } of usages) {
+    for (const register of reads) {
+      const served = predicate && guarded.has(key(register, predicate, predicate.negated));
+      if (!written.has(register) && !served) needed.add(register);
+    }
+    for (const register of writes) {
+      if (!predicate || guarded.has(key(register, predicate, !predicate.negated))) written.add(register);
+      else guarded.add(key(register, predicate, predicate.negated));
+    }
+    for (const register of writes) versions.set(register, (versions.get(register) ?? 0) + 1);
+  }
+  return { needed, written };
+}
+
+export function flowOf(procedure: Procedure, cpu: Cpu): Flow {
+  const { body } = procedure;
+  const usages = body.map((item) => usageOf(item, cpu));
+  const labels = new Map(body.flatMap((item, at) => (item.kind === 'label' ? [[item.name, at] as const] : [])));
+  const targets = new Set(usages.map(({ branch }) => labels.get(branch?.label ?? '')));
+  const leaves = (at: number): boolean => usages[at].branch !== undefined || body[at].kind === 'return';
+  const starts = body.map((_, at) => at).filter((at) => at === 0 || targets.has(at) || leaves(at - 1));
+  const blockAt = new Map(starts.map((start, index) => [start, index]));
+
+  const blocks = starts.map((start, index) => {
+    const end = starts[index + 1] ?? body.length;
+    const last = usages[end - 1];
+    const target = blockAt.get(labels.get(last.branch?.label ?? '') ?? -1);
+    // BDEC and BPOS test a register of their own.
+    const tests = last.predicate !== undefined || (last.branch?.label !== undefined && last.reads.length > 0);
+    const falls = !leaves(end - 1) || tests;
+    return {
+      start,
+      end,
+      successors: [...(target === undefined ? [] : [target]), ...(falls && end < body.length ? [index + 1] : [])],
+      exits: (leaves(end - 1) && target === undefined) || (falls && end === body.length),
+      liveIn: new Set<Register>(),
+      liveOut: new Set<Register>(),
+    };
+  });
+  solveLiveness(blocks, usages, liveAtExit(procedure, usages));
+  return { usages, blocks, labels };
+}
+
+/** A bare loop declares no results, so it keeps what it carries between iterations or never reads, bar its counter. */
+function liveAtExit(procedure: Procedure, usages: readonly Usage[]): Register[] {
+  if (procedure.kind !== 'bare') return procedure.outputs.flatMap(registersIn);
+  const { needed } = exposure(usages);
+  const unread = new Set<Register>();
+  for (const { reads, writes } of usages) {
+    for (const register of reads) unread.delete(register);
+    for (const register of writes) unread.add(register);
+  }
+  const counters = new Set(usages.flatMap(({ branch, reads }) => (branch ? reads : [])));
+  const carried = usages.flatMap(({ writes }) => writes.filter((register) => needed.has(register)));
+  return [...unread, ...carried].filter((register) => !counters.has(register));
+}
+
+type OpenBlock = BasicBlock & { readonly liveIn: Set<Register>; readonly liveOut: Set<Register> };
+
+function solveLiveness(blocks: readonly OpenBlock[], usages: readonly Usage[], atExit: readonly Register[]): void {
+  const exposures = blocks.map(({ start, end }) => exposure(usages.slice(start, end)));
+  const predecessors = blocks.map((): number[] => []);
+  blocks.forEach(({ successors }, index) => {
+    for (const successor of successors) predecessors[successor].push(index);
+  });
+  const pending: [block: number, liveOut: Register][] = [];
+  const enter = (index: number, register: Register): void => {
+    if (blocks[index].liveIn.has(register)) return;
+    blocks[index].liveIn.add(register);
+    for (const predecessor of predecessors[index]) pending.push([predecessor, register]);
+  };
+  blocks.forEach((block, index) => {
+    for (const register of exposures[index].needed) enter(index, register);
+    if (block.exits) for (const register of atExit) pending.push([index, register]);
+  });
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [index, register] = next;
+    blocks[index].liveOut.add(register);
+    if (!exposures[index].written.has(register)) enter(index, register);
+  }
+}
+
+export interface LoopRange {
+  readonly label: string;
+  /** Where in the body its label stands, and its last branch back. */
+  readonly head: number;
+  readonly tail: number;
+  /** No other loop starts and ends within it. */
+  readonly innermost: boolean;
+}
+
+/** Each label that a later branch goes back to, in source order. */
+export function loopRanges({ usages, labels }: Flow): LoopRange[] {
+  const tails = new Map<string, number>();
+  usages.forEach(({ branch }, at) => {
+    if (branch?.label !== undefined && (labels.get(branch.label) ?? at) < at) tails.set(branch.label, at);
+  });
+  const ranges = [...tails].map(([label, tail]) => ({ label, tail, head: labels.get(label) ?? 0 }));
+  let earliestTail = Number.POSITIVE_INFINITY;
+  return ranges
+    .sort((a, b) => b.head - a.head)
+    .map((range) => {
+      const innermost = range.tail < earliestTail;
+      earliestTail = Math.min(earliestTail, range.tail);
+      return { ...range, innermost };
+    })
+    .reverse();
+}
