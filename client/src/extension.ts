@@ -1,1 +1,87 @@
-export function activate(): void {}
+import * as vscode from 'vscode';
+import { lensCommands } from '../../server/src/lsp/protocol';
+import { askCompileOptions, type CompileOptions, compile } from './compile';
+import { isServed, messageOf, plain } from './documents';
+import { openExample } from './examples';
+import { Panels, viewType } from './panels';
+import { askRunOptions, type RunOptions, run } from './run';
+import { Server } from './server';
+import { selectCpu, showStatus } from './status';
+import { switchLanguages } from './switching';
+import { askOwnVersion, verify } from './verify';
+
+/** A lens names its document as a string, a menu as a URI, and the command palette not at all. */
+type Target = string | vscode.Uri | undefined;
+
+function toUri(target: string | vscode.Uri): vscode.Uri {
+  return typeof target === 'string' ? vscode.Uri.parse(target) : target;
+}
+
+function registerCommands(context: vscode.ExtensionContext, server: Server, panels: Panels): vscode.Disposable[] {
+  /** A command on a document. A second argument, from a lens, a key binding or a script, stands in for its question. */
+  const onSource =
+    <Given>(action: (source: vscode.Uri, given?: Given) => unknown) =>
+    async (target: Target, given?: Given) => {
+      const chosen = target ?? vscode.window.activeTextEditor?.document.uri ?? panels.active?.uri;
+      const document = chosen && (await vscode.workspace.openTextDocument(toUri(chosen)));
+      if (!document || !isServed(document)) throw new Error(vscode.l10n.t('Open a file that Slotwise reads first.'));
+      await action(document.uri, given);
+    };
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    // The editor's title bar passes an object of its own as the second argument.
+    [lensCommands.panel]: onSource((source, id) => panels.show(`${source}`, typeof id === 'string' ? id : undefined)),
+    [lensCommands.compile]: onSource((source) => compile(server, source)),
+    [lensCommands.verify]: onSource((source) => verify(server, panels, source)),
+    [lensCommands.run]: onSource((source) => run(server, panels, source)),
+    'slotwise.compileWith': onSource<CompileOptions>(async (source, given) => {
+      const options = given ?? (await askCompileOptions(server, source));
+      if (options) await compile(server, source, options);
+    }),
+    'slotwise.verifyAgainst': onSource<Target>(async (source, given) => {
+      const own = given ?? (await askOwnVersion(source));
+      if (own) await verify(server, panels, source, toUri(own));
+    }),
+    'slotwise.runWith': onSource<RunOptions>(async (source, given) => {
+      const options = given ?? (await askRunOptions(source));
+      if (options) run(server, panels, source, options);
+    }),
+    'slotwise.selectCpu': onSource<string>((source, cpu) => selectCpu(server, source, cpu)),
+    'slotwise.exportHtml': () => panels.active?.exportHtml(),
+    'slotwise.exportSvg': () => panels.active?.exportSvg(),
+    'slotwise.openExample': (path?: string) => openExample(context.extensionUri, server, path),
+    'slotwise.getStarted': () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#getStarted`),
+    'slotwise.restartServer': () => server.restart(),
+  };
+  return Object.entries(commands).map(([name, command]) =>
+    vscode.commands.registerCommand(name, async (...args: never[]) => {
+      try {
+        await command(...args);
+      } catch (error) {
+        vscode.window.showErrorMessage(plain(messageOf(error)));
+      }
+    }),
+  );
+}
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = new Server(context);
+  running = server;
+  const panels = new Panels(server, vscode.Uri.joinPath(context.extensionUri, 'media/icon.png'));
+  const startFor = (document: vscode.TextDocument) => isServed(document) && server.start();
+  vscode.workspace.textDocuments.forEach(startFor);
+  context.subscriptions.push(
+    vscode.workspace.onDidOpenTextDocument(startFor),
+    vscode.window.registerWebviewPanelSerializer(viewType, panels),
+    showStatus(server),
+    switchLanguages(context, server),
+    ...registerCommands(context, server, panels),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

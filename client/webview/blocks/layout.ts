@@ -97,7 +97,9 @@ function reachability(graph: Graph<string>): (from: number, to: number) => boole
 
 export function layOut(graph: Graph<string>): Layout {
   const dagre = new Dagre({ multigraph: true });
-  dagre.setGraph({ nodesep: 16, edgesep: 10, ranksep: 30, marginx: margin, marginy: margin });
+  // A large graph has long edges, which need height if they are not to run flat and merge.
+  const ranksep = Math.min(76, 34 + Math.floor(graph.nodes.length / 2));
+  dagre.setGraph({ nodesep: graph.nodes.length > 20 ? 14 : 28, edgesep: 8, ranksep, marginx: margin, marginy: margin });
   const sizes = graph.nodes.map(sizeOf);
   const looped = new Set(graph.edges.flatMap((edge) => (edge.from === edge.to ? edge.from : [])));
   const room = (node: number) => (looped.has(node) ? loopReach + 6 : 0);

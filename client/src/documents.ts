@@ -1,0 +1,65 @@
+import * as vscode from 'vscode';
+import type { Range } from 'vscode-languageclient';
+
+/** `pli` and `pl1` belong to other extensions, which keep their highlighting. */
+const languages = ['c6000', 'pli-float', 'pli', 'pl1', 'x87', 'mips-dlx', 'i8080'];
+
+/** Not `git` and its like: an old revision in a diff should add nothing to the Problems view. */
+const schemes = ['file', 'untitled', 'vscode-vfs'];
+
+export const documentSelector = languages.flatMap((language) => schemes.map((scheme) => ({ language, scheme })));
+
+export function isServed({ languageId, uri }: vscode.TextDocument): boolean {
+  return languages.includes(languageId) && schemes.includes(uri.scheme);
+}
+
+export function fileName(uri: vscode.Uri): string {
+  return uri.path.slice(uri.path.lastIndexOf('/') + 1);
+}
+
+export function toRange({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function editorsOf(uri: string): vscode.TextEditor[] {
+  return vscode.window.visibleTextEditors.filter((editor) => editor.document.uri.toString() === uri);
+}
+
+/** Selects a range where the document is already on show, or else in the first column. */
+export async function showRange(uri: string, selection: vscode.Range, focus: boolean): Promise<void> {
+  const [visible] = editorsOf(uri);
+  if (visible && !focus) {
+    visible.selection = new vscode.Selection(selection.end, selection.start);
+    visible.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    return;
+  }
+  const viewColumn = visible?.viewColumn ?? vscode.ViewColumn.One;
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection, viewColumn, preserveFocus: !focus });
+}
+
+/** A path in the source's folder, with another suffix. For an unsaved source, the workspace's folder stands in. */
+export function besideSource(source: vscode.Uri, suffix: string): vscode.Uri | undefined {
+  const folder =
+    source.scheme === 'untitled' ? vscode.workspace.workspaceFolders?.[0]?.uri : vscode.Uri.joinPath(source, '..');
+  return folder && vscode.Uri.joinPath(folder, fileName(source).replace(/\.[^.]*$/, '') + suffix);
+}
+
+/** The dialog asks before it replaces a file. */
+export async function saveAs(source: vscode.Uri, suffix: string, content: Uint8Array): Promise<void> {
+  const target = await vscode.window.showSaveDialog({ defaultUri: besideSource(source, suffix) });
+  if (target) await save(target, content);
+}
+
+export async function save(target: vscode.Uri, content: Uint8Array): Promise<void> {
+  await vscode.workspace.fs.writeFile(target, content);
+  vscode.window.showInformationMessage(vscode.l10n.t('Wrote {0}.', plain(fileName(target))));
+}
+
+/** A notification turns `[text](command:…)` into a link, and the user's own text must stay text. */
+export function plain(text: string): string {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,103 @@
+import * as vscode from 'vscode';
+import {
+  LanguageClient,
+  type RequestParam,
+  type RequestType,
+  RevealOutputChannelOn,
+  TransportKind,
+} from 'vscode-languageclient/node';
+import {
+  changedNotification,
+  inputNotification,
+  outputNotification,
+  progressNotification,
+} from '../../server/src/lsp/protocol';
+import { documentSelector, plain } from './documents';
+
+/** Hears from one compilation, run or verification while it lasts. */
+export interface JobListener {
+  progress?(status: string): void;
+  output?(text: string): void;
+}
+
+/** The language server, which starts with the first file that needs it. */
+export class Server {
+  private readonly client: LanguageClient;
+  private readonly changed = new vscode.EventEmitter<string>();
+  private readonly jobs = new Map<string, JobListener>();
+  private jobCount = 0;
+
+  /** Fires with a document's URI when a newer analysis of it stands. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(context: vscode.ExtensionContext) {
+    this.client = new LanguageClient(
+      'slotwise',
+      'Slotwise',
+      { module: context.asAbsolutePath('dist/slotwise.js'), args: ['lsp'], transport: TransportKind.ipc },
+      {
+        documentSelector,
+        synchronize: { configurationSection: 'slotwise' },
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    this.client.onNotification(changedNotification, ({ uri }) => this.changed.fire(uri));
+    this.client.onNotification(progressNotification, ({ job, status }) => this.jobs.get(job)?.progress?.(status));
+    this.client.onNotification(outputNotification, ({ job, text }) => this.jobs.get(job)?.output?.(text));
+  }
+
+  start(): Promise<void> {
+    return this.client.start();
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  async stop(): Promise<void> {
+    if (this.client.isRunning()) await this.client.stop();
+  }
+
+  async request<Params, Result>(
+    type: RequestType<Params, Result, void>,
+    params: NoInfer<RequestParam<Params>>,
+    token?: vscode.CancellationToken,
+  ): Promise<Result> {
+    await this.start();
+    return this.client.sendRequest(type, params, token);
+  }
+
+  /** Gives `work` a name for its request, and passes on what the server sends under that name. */
+  async job<Result>(listener: JobListener, work: (job: string) => Promise<Result>): Promise<Result> {
+    const job = String(++this.jobCount);
+    this.jobs.set(job, listener);
+    try {
+      return await work(job);
+    } finally {
+      this.jobs.delete(job);
+    }
+  }
+
+  /** A job with a progress notification. Undefined if the user cancels it there. */
+  withProgress<Result>(
+    title: string,
+    work: (job: string, token: vscode.CancellationToken) => Promise<Result>,
+  ): Thenable<Result | undefined> {
+    const options = { title: plain(title), location: vscode.ProgressLocation.Notification, cancellable: true };
+    return vscode.window.withProgress(options, async (progress, token) => {
+      const listener = { progress: (status: string) => progress.report({ message: plain(status) }) };
+      try {
+        return await this.job(listener, (job) => work(job, token));
+      } catch (error) {
+        if (token.isCancellationRequested) return undefined;
+        throw error;
+      }
+    });
+  }
+
+  /** Null ends the input. */
+  type(job: string, text: string | null): void {
+    this.client.sendNotification(inputNotification, { job, text });
+  }
+}

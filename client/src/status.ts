@@ -1,0 +1,108 @@
+import * as vscode from 'vscode';
+import { cpus } from '../../server/src/core/options';
+import { selectionRequest, setOptionRequest, statusRequest } from '../../server/src/lsp/protocol';
+import { isServed, toRange } from './documents';
+import type { Server } from './server';
+
+/** As TI writes it: C64x+. */
+const cpuName = (cpu: string) => cpu.replace('c', 'C');
+
+function statusItem(id: string, name: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(`slotwise.${id}`, vscode.StatusBarAlignment.Right, priority);
+  item.name = name;
+  item.tooltip = name;
+  return item;
+}
+
+function display(item: vscode.StatusBarItem, text: string | null | undefined | false): void {
+  item.text = text || '';
+  if (text) item.show();
+  else item.hide();
+}
+
+/** Makes an update that asks about the active editor, and hears only the answer to its latest question. */
+function watcher<Answer>(
+  ask: (editor: vscode.TextEditor) => Promise<Answer | null>,
+  show: (answer: Answer | null) => void,
+): () => Promise<void> {
+  let latest = 0;
+  return async () => {
+    const turn = ++latest;
+    const editor = vscode.window.activeTextEditor;
+    const answer = editor && isServed(editor.document) ? await ask(editor).catch(() => null) : null;
+    if (turn === latest) show(answer);
+  };
+}
+
+/** The CPU and the cycles of the selection in the status bar, and which commands the menus offer. */
+export function showStatus(server: Server): vscode.Disposable {
+  const cpu = statusItem('cpu', vscode.l10n.t('C6000 CPU'), 99);
+  cpu.command = 'slotwise.selectCpu';
+  const cycles = statusItem('selection', vscode.l10n.t('Cycles of the selection'), 101);
+
+  const updateFile = watcher(
+    ({ document }) => server.request(statusRequest, { uri: document.uri.toString() }),
+    (status) => {
+      display(cpu, status?.language === 'c6000' && `$(chip) ${cpuName(status.options.cpu)}`);
+      cpu.tooltip = status?.setInFile.includes('cpu')
+        ? vscode.l10n.t('C6000 CPU, set in this file. Click to change it.')
+        : vscode.l10n.t('C6000 CPU. Click to change it.');
+      const context = {
+        active: status !== null,
+        canCompile: status?.actions.includes('compile'),
+        canVerify: status?.actions.includes('verify'),
+        canRun: status?.actions.includes('run'),
+      };
+      for (const [key, value] of Object.entries(context)) {
+        vscode.commands.executeCommand('setContext', `slotwise.${key}`, value);
+      }
+    },
+  );
+  const updateSelection = watcher(
+    async ({ document, selection: { isEmpty, start, end } }) =>
+      isEmpty ? null : server.request(selectionRequest, { uri: document.uri.toString(), range: { start, end } }),
+    (text) => display(cycles, text && `$(watch) ${text}`),
+  );
+  const update = () => Promise.all([updateFile(), updateSelection()]);
+
+  update();
+  return vscode.Disposable.from(
+    cpu,
+    cycles,
+    server.onDidChange((uri) => uri === vscode.window.activeTextEditor?.document.uri.toString() && update()),
+    vscode.window.onDidChangeActiveTextEditor(update),
+    // A change of language closes the document and opens it again.
+    vscode.workspace.onDidOpenTextDocument(update),
+    vscode.window.onDidChangeTextEditorSelection(updateSelection),
+  );
+}
+
+/** The narrowest scope that holds the file, so that one project's CPU is not every project's. */
+function scopeOf(uri: vscode.Uri): vscode.ConfigurationTarget {
+  if (vscode.workspace.getWorkspaceFolder(uri)) return vscode.ConfigurationTarget.WorkspaceFolder;
+  return vscode.workspace.workspaceFolders ? vscode.ConfigurationTarget.Workspace : vscode.ConfigurationTarget.Global;
+}
+
+/** Changes the CPU where it is decided: in the file's own comment if it has one, and else in the settings. */
+export async function selectCpu(server: Server, uri: vscode.Uri, given?: string): Promise<void> {
+  const status = await server.request(statusRequest, { uri: uri.toString() });
+  if (!status) return;
+  const inFile = status.setInFile.includes('cpu');
+  const choices = cpus.toSorted().map((value) => ({
+    value,
+    label: cpuName(value),
+    description: value === status.options.cpu ? vscode.l10n.t('in use') : undefined,
+  }));
+  const placeHolder = inFile
+    ? vscode.l10n.t('Select the CPU for this file')
+    : vscode.l10n.t('Select the CPU for files that do not name their own');
+  const value = given ?? (await vscode.window.showQuickPick(choices, { placeHolder }))?.value;
+  if (!value) return;
+
+  if (inFile) {
+    const edits = await server.request(setOptionRequest, { uri: uri.toString(), name: 'cpu', value });
+    const change = new vscode.WorkspaceEdit();
+    for (const { range, newText } of edits) change.replace(uri, toRange(range), newText);
+    await vscode.workspace.applyEdit(change);
+  } else await vscode.workspace.getConfiguration('slotwise', uri).update('c6000.cpu', value, scopeOf(uri));
+}
