@@ -1,11 +1,21 @@
 import type { Language } from '../core/language';
+import { analyzeParts, type Part } from './parts';
+import { syntaxRules } from './rules';
+import { fileOptions, recognises } from './syntax/dialect';
+import { parse } from './syntax/parse';
+
+/** Their hovers are joined in this order. */
+const parts: readonly Part[] = [];
 
 export const c6000: Language = {
   id: 'c6000',
   name: 'C6000 assembly',
   suffixes: ['.sa', '.s62', '.s64', '.s64p', '.s67', '.s674', '.c6x'],
   comments: [[';'], ['*']],
-  rules: {},
-  recognises: () => false,
-  analyze: async () => ({ diagnostics: [] }),
+  rules: {
+    ...syntaxRules,
+  },
+  recognises,
+  fileOptions,
+  analyze: async (source, context) => analyzeParts(parts, await parse(source, context), source, context),
 };

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../core/diagnostic';
-import type { Span } from '../../core/source';
+import type { Source, Span } from '../../core/source';
 import type { Constant, Instruction, Operand } from '../isa/operation';
 import type { Register, Side } from '../isa/registers';
 
@@ -34,7 +34,7 @@ export interface Unknown {
   readonly parallel: boolean;
 }
 
-/** Bytes that a data directive lays down, little-endian. */
+/** Bytes that a data directive lays down, little-endian. With a size of 0 it only aligns, even amid code. */
 export interface Data {
   readonly kind: 'data';
   readonly span: Span;
@@ -106,6 +106,9 @@ export interface Procedure {
   /** The opening line. */
   readonly span: Span;
   readonly extent: Span;
+  /** The section that it stands in, and how many of that section's items come before it. */
+  readonly section: string;
+  readonly position: number;
   /** Registers and pairs: the arguments of a `.cproc`, or what is live into a `.proc`. */
   readonly inputs: readonly Operand[];
   /** What `.endproc` names as live out of a `.proc`. */
@@ -121,11 +124,28 @@ export interface Procedure {
   readonly body: readonly LinearItem[];
 }
 
+/** A place where a name is given its meaning. */
+export interface Definition {
+  /** An alias names a register. `.asg` makes one, or else a constant, each time that it binds the name. */
+  readonly kind: 'label' | 'variable' | 'alias' | 'constant' | 'macro' | 'member';
+  readonly name: string;
+  readonly span: Span;
+  /** The register, number or text that it stands for; a macro's parameters. */
+  readonly value?: string;
+  /** The lines of a macro. */
+  readonly extent?: Span;
+}
+
 export interface Program {
   readonly procedures: readonly Procedure[];
   /** All that is outside procedures: scheduled code, and data. */
   readonly sections: readonly Section[];
   /** Names given to `.global`, `.def` or `.ref`. */
   readonly globals: ReadonlySet<string>;
+  /** What `.set` and `.equ` define, where it is a known number. */
+  readonly constants: ReadonlyMap<string, number>;
   readonly diagnostics: readonly Diagnostic[];
+  /** In the order of reading. */
+  readonly definitions: readonly Definition[];
+  readonly includes: readonly Source[];
 }

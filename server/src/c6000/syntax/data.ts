@@ -1,0 +1,257 @@
+import { msg } from '../../core/message';
+import type { Span } from '../../core/source';
+import type { Constant } from '../isa/operation';
+import type { Assembly } from './assembly';
+import { argumentsOf, type Directive, each, type Handler, type Handlers, labelOf, nameIn } from './directive';
+import type { SectionDraft } from './drafts';
+import { Expressions, numberNow, parseInteger } from './expression';
+import { fail, type Line } from './line';
+import type { Data } from './program';
+import { decodeEscapes, splitAtCommas, type Token, unquote } from './tokens';
+
+/* The directives that choose a section, and those that lay down or reserve bytes. */
+
+interface Element {
+  readonly size: number;
+  readonly real?: boolean;
+  /** Each string is followed by a zero. */
+  readonly terminated?: boolean;
+}
+
+const sized = (names: string, element: Element) => names.split(' ').map((name): [string, Element] => [name, element]);
+
+export const elements: ReadonlyMap<string, Element> = new Map([
+  ...sized('.byte .ubyte .char .uchar .string .ascii', { size: 1 }),
+  ...sized('.cstring .asciz', { size: 1, terminated: true }),
+  ...sized('.half .uhalf .short .ushort .hword .2byte', { size: 2 }),
+  ...sized('.word .uword .int .uint .long .ulong .4byte', { size: 4 }),
+  ...sized('.quad .8byte', { size: 8 }),
+  ...sized('.float .single', { size: 4, real: true }),
+  ...sized('.double', { size: 8, real: true }),
+]);
+
+export function alignUp(offset: number, alignment: number): number {
+  return Math.ceil(offset / alignment) * alignment;
+}
+
+function lay(section: SectionDraft, data: Data): void {
+  section.items.push(data);
+  section.offset = alignUp(section.offset, data.alignment) + data.size;
+  section.fieldBits = 0;
+}
+
+/** Lays down data under a label, which names the place after any padding. */
+function layLabelled(assembly: Assembly, line: Line, label: Token | undefined, data: Data, section = assembly.section) {
+  if (label) {
+    if (data.alignment > 1) lay(section, { kind: 'data', span: data.span, alignment: data.alignment, size: 0 });
+    assembly.addLabel(line, label, section);
+  }
+  lay(section, data);
+}
+
+const scratch = new DataView(new ArrayBuffer(8));
+
+function encode(assembly: Assembly, directive: Directive, element: Element): Data & { readonly missing: Token[] } {
+  const { line, span, name } = directive;
+  const { size } = element;
+  const bytes: number[] = [];
+  const relocations: { offset: number; value: Constant }[] = [];
+  const missing: Token[] = [];
+  const flush = (): void => {
+    for (let at = 0; at < size; at++) bytes.push(scratch.getUint8(at));
+  };
+  for (const tokens of argumentsOf(directive)) {
+    if (tokens.length === 1 && tokens[0].kind === 'string') {
+      const escaped = assembly.gnu || element.terminated;
+      const text = escaped ? decodeEscapes(tokens[0].text.slice(1, -1)) : unquote(tokens);
+      const terminated = element.terminated || (assembly.gnu && name === '.string');
+      for (const character of terminated ? `${text}\0` : text) {
+        scratch.setBigUint64(0, BigInt(character.charCodeAt(0)), true);
+        flush();
+      }
+      continue;
+    }
+    const reader = new Expressions(assembly, line, tokens);
+    const value = reader.whole();
+    for (const unresolved of reader.unresolved) missing.push(unresolved);
+    if (value.value === undefined) relocations.push({ offset: bytes.length, value });
+    const number = value.value ?? 0;
+    if (element.real) scratch[size === 4 ? 'setFloat32' : 'setFloat64'](0, number, true);
+    else if (size <= 4) scratch.setInt32(0, number, true);
+    else {
+      const exact = tokens.length === 1 ? parseInteger(tokens[0].text) : undefined;
+      scratch.setBigUint64(0, exact ?? BigInt(Number.isFinite(number) ? Math.trunc(number) : 0), true);
+    }
+    flush();
+  }
+  const alignment = assembly.gnu ? 1 : size;
+  return { kind: 'data', span, alignment, size: bytes.length, bytes: new Uint8Array(bytes), relocations, missing };
+}
+
+function initialize(assembly: Assembly, directive: Directive, element: Element): void {
+  const { line, label } = directive;
+  const read = (): Data => {
+    const { missing, ...data } = encode(assembly, directive, element);
+    if (assembly.finished) for (const name of missing) assembly.reportUndefined(line, name, 'constant');
+    else if (missing.length > 0) {
+      assembly.deferred.push({
+        item: data,
+        line,
+        section: assembly.section,
+        settle: () => assembly.attempt(read) ?? data,
+      });
+    }
+    return data;
+  };
+  const data = assembly.attempt(read);
+  if (data) layLabelled(assembly, line, label, data);
+  else if (label) assembly.addLabel(line, label, assembly.section);
+}
+
+/** Fields fill a word from its low end, and one that does not fit starts the next word. */
+const field: Handler = {
+  ownsLabel: true,
+  run(directive, { assembly }) {
+    const { line, label, span } = directive;
+    const { section } = assembly;
+    const [tokens, width] = argumentsOf(directive, 1);
+    const bits = (width && numberNow(assembly, line, width)) ?? 32;
+    if (bits < 1 || bits > 64) fail(span, msg('A field has from 1 to 64 bits.'));
+    if (bits === 32 || bits === 64) {
+      initialize(assembly, { ...directive, operands: tokens }, { size: bits / 8 });
+      return;
+    }
+    const last = section.items.at(-1);
+    const shares = !label && last?.kind === 'data' && section.fieldBits > 0 && section.fieldBits + bits <= 32;
+    const before = shares ? section.fieldBits : 0;
+    if (shares) {
+      section.items.pop();
+      section.offset -= last.size;
+    }
+    const { value } = new Expressions(assembly, line, tokens).whole();
+    const shifted = BigInt.asUintN(bits, BigInt((value ?? 0) | 0)) << BigInt(before);
+    const size = Math.ceil((before + bits) / 8);
+    const bytes = Uint8Array.from({ length: size }, (_, at) => {
+      return Number((shifted >> BigInt(8 * at)) & 0xffn) | (shares ? (last.bytes?.[at] ?? 0) : 0);
+    });
+    const alignment = shares ? last.alignment : (section.offset % 4) * 8 + bits > 32 ? 4 : 1;
+    const unknown = value === undefined ? [{ offset: 0, value: { kind: 'constant', value } as const }] : [];
+    const relocations = shares && last.relocations?.length ? last.relocations : unknown;
+    layLabelled(assembly, line, label, { kind: 'data', span, alignment, size, bytes, relocations });
+    section.fieldBits = before + bits;
+  },
+};
+
+/** A size or an alignment. One that is not known counts as `otherwise`. */
+function amount(assembly: Assembly, line: Line, tokens: readonly Token[] | undefined, otherwise: number): number {
+  return Math.max(otherwise, (tokens?.length ? numberNow(assembly, line, tokens) : undefined) ?? otherwise);
+}
+
+function reserve(assembly: Assembly, { line, span }: Directive, name: Token, section: string, sizes: Token[][]): void {
+  const [size, alignment] = [amount(assembly, line, sizes[0], 0), amount(assembly, line, sizes[1], 1)];
+  layLabelled(assembly, line, name, { kind: 'data', span, alignment, size }, assembly.sectionNamed(section));
+}
+
+/** Space filled with one value is kept as bytes only up to this size; beyond it, the value is marked unknown. */
+const largestFill = 1 << 16;
+
+function filled(span: Span, count: number, size: number, value: number): Data {
+  const data = { kind: 'data', span, alignment: 1, size: count * size } as const;
+  if (value === 0) return data;
+  if (data.size > largestFill)
+    return { ...data, relocations: [{ offset: 0, value: { kind: 'constant', value: undefined } }] };
+  const bytes = Uint8Array.from({ length: data.size }, (_, at) => (at % size < 4 ? value >> (8 * (at % size)) : 0));
+  return { ...data, bytes };
+}
+
+const switchTo = (name: (directive: Directive) => string): Handler => ({
+  run: (directive, reader) => reader.enterSection(reader.assembly.sectionNamed(name(directive))),
+});
+
+export const dataDirectives: Handlers = {
+  ...Object.fromEntries(
+    [...elements].map(([name, element]): [string, Handler] => [
+      name,
+      { ownsLabel: true, run: (directive, { assembly }) => initialize(assembly, directive, element) },
+    ]),
+  ),
+  ...each('.field .bits', field),
+  ...each(
+    '.text .data .const',
+    switchTo(({ name }) => name),
+  ),
+  ...each(
+    '.sect .section',
+    switchTo((directive) => unquote(argumentsOf(directive, 1)[0])),
+  ),
+  '.pushsection': {
+    run(directive, reader) {
+      reader.sectionStack.push(reader.assembly.section);
+      reader.enterSection(reader.assembly.sectionNamed(unquote(argumentsOf(directive, 1)[0])));
+    },
+  },
+  '.popsection': { run: (_, reader) => reader.enterSection(reader.sectionStack.pop() ?? reader.assembly.section) },
+  '.previous': { run: (_, reader) => reader.enterSection(reader.previousSection) },
+  '.bss': {
+    run(directive, reader) {
+      const { assembly } = reader;
+      if (directive.operands.length === 0) return reader.enterSection(assembly.sectionNamed('.bss'));
+      const [name, ...sizes] = argumentsOf(directive, 2);
+      reserve(assembly, directive, nameIn(directive.line, name), '.bss', sizes);
+    },
+  },
+  ...each('.comm .lcomm .scomm .common .nearcommon .farcommon', {
+    run(directive, { assembly }) {
+      const [name, ...sizes] = argumentsOf(directive, 2);
+      reserve(
+        assembly,
+        directive,
+        nameIn(directive.line, name),
+        directive.name === '.farcommon' ? '.far' : '.bss',
+        sizes,
+      );
+    },
+  }),
+  '.usect': {
+    ownsLabel: true,
+    run(directive, { assembly }) {
+      const [section, ...sizes] = argumentsOf(directive, 2);
+      reserve(assembly, directive, labelOf(directive), unquote(section), sizes);
+    },
+  },
+  ...each('.space .skip .zero', {
+    run(directive, { assembly }) {
+      const { line, span } = directive;
+      const [size, fill] = argumentsOf(directive, 1);
+      const value = (fill && numberNow(assembly, line, fill)) ?? 0;
+      lay(assembly.section, filled(span, amount(assembly, line, size, 0), 1, value));
+    },
+  }),
+  '.fill': {
+    run(directive, { assembly }) {
+      const { line, span } = directive;
+      const [count, size, fill] = argumentsOf(directive, 1);
+      const value = (fill && numberNow(assembly, line, fill)) ?? 0;
+      lay(assembly.section, filled(span, amount(assembly, line, count, 0), amount(assembly, line, size, 1), value));
+    },
+  },
+  '.bes': {
+    ownsLabel: true,
+    run(directive, { assembly }) {
+      const { line, span, label } = directive;
+      const size = amount(assembly, line, argumentsOf(directive, 1)[0], 1);
+      lay(assembly.section, filled(span, size - 1, 1, 0));
+      layLabelled(assembly, line, label, filled(span, 1, 1, 0));
+    },
+  },
+  ...each('.align .balign .p2align', {
+    ownsLabel: true,
+    run({ name, line, span, label, operands }, { assembly }) {
+      const given = amount(assembly, line, splitAtCommas(operands)[0], 0);
+      const isExponent = name === '.p2align' || (name === '.align' && assembly.gnu && given < 16);
+      const alignment = isExponent ? 2 ** Math.min(given, 16) : Math.max(given, 1);
+      lay(assembly.section, { kind: 'data', span, alignment, size: 0 });
+      if (label) assembly.addLabel(line, label);
+    },
+  }),
+};

@@ -1,0 +1,296 @@
+import { limits } from '../../core/limits';
+import { msg } from '../../core/message';
+import type { Assembly } from './assembly';
+import { fail, failUnexpected, type Line, refuse, spanOf } from './line';
+import { addressOf, known, type Meaning, type Member, unknownValue, type Value } from './symbols';
+import { decodeEscapes, endOfName, joinName, type Token, textOf } from './tokens';
+
+const levels = (...groups: string[]): ReadonlyMap<string, number> =>
+  new Map(groups.flatMap((group, level) => group.split(' ').map((mark): [string, number] => [mark, level + 1])));
+
+/** Loosest first. TI follows C; GNU as does not. */
+const cLevels = levels('||', '&&', '|', '^', '&', '= == != <>', '< <= > >=', '<< >>', '+ -', '* / %');
+const gnuLevels = levels('||', '&&', '= == != <> < <= > >=', '+ -', '| ^ &', '* / % << >>');
+
+const arithmetic: Readonly<Record<string, (a: number, b: number) => number | boolean>> = {
+  '||': (a, b) => Number(a !== 0 || b !== 0),
+  '&&': (a, b) => Number(a !== 0 && b !== 0),
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '&': (a, b) => a & b,
+  '=': (a, b) => a === b,
+  '==': (a, b) => a === b,
+  '!=': (a, b) => a !== b,
+  '<>': (a, b) => a !== b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '<<': (a, b) => (b > 31 ? 0 : a < 0 ? a << b : (a << b) >>> 0),
+  '>>': (a, b) => Math.floor(a / 2 ** b),
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+};
+
+const realFunctions: ReadonlyMap<string, (...args: number[]) => number> = new Map(
+  Object.entries({
+    ...Object.fromEntries(
+      'acos asin atan atan2 cos cosh exp log log10 max min pow sin sinh sqrt tan tanh'
+        .split(' ')
+        .map((name) => [`$${name}`, Math[name as 'max']]),
+    ),
+    $cvf: Number,
+    $fabs: Math.abs,
+    $fmod: (a: number, b: number) => a % b,
+    $ldexp: (a: number, b: number) => a * 2 ** b,
+  }),
+);
+
+const integerFunctions: ReadonlyMap<string, (value: number) => number> = new Map(
+  Object.entries({
+    $ceil: Math.ceil,
+    $cvi: Math.trunc,
+    $floor: Math.floor,
+    $int: (value: number) => Number(Number.isInteger(value)),
+    $round: Math.round,
+    $sgn: Math.sign,
+    $trunc: Math.trunc,
+  }),
+);
+
+/** Undefined where the text is no integer constant. */
+export function parseInteger(text: string): bigint | undefined {
+  const match = /^(?:0x([\da-f]+)|([\da-f]+)h|0b([01]+)|([01]+)b|([0-7]+)q|0([0-7]+)|(\d+))[ul]*$/i.exec(text);
+  if (!match || text.length > 80) return undefined;
+  const [, hex, hexSuffixed, binary, binarySuffixed, octalSuffixed, octal, decimal] = match;
+  if (hex ?? hexSuffixed) return BigInt(`0x${hex ?? hexSuffixed}`);
+  if (binary ?? binarySuffixed) return BigInt(`0b${binary ?? binarySuffixed}`);
+  return BigInt(decimal ?? `0o${octal ?? octalSuffixed}`);
+}
+
+function real(value: number): Value {
+  return { kind: 'constant', value, real: true };
+}
+
+/** Reads expressions from a line's tokens, and keeps the names that it could not resolve. */
+export class Expressions {
+  at = 0;
+  readonly unresolved: Token[] = [];
+  private gnu: boolean;
+
+  constructor(
+    readonly assembly: Assembly,
+    readonly line: Line,
+    readonly tokens: readonly Token[],
+    private depth = 0,
+  ) {
+    this.gnu = assembly.gnu;
+  }
+
+  /** For `#if`, which is C even in a GNU file. */
+  asC(): this {
+    this.gnu = false;
+    return this;
+  }
+
+  peek(ahead = 0): string | undefined {
+    return this.tokens[this.at + ahead]?.text;
+  }
+
+  take(text: string): boolean {
+    if (this.peek() !== text) return false;
+    this.at++;
+    return true;
+  }
+
+  expect(text: string): void {
+    if (!this.take(text)) fail(spanOf(this.line, this.here()), msg('Expected {text}.', { text }));
+  }
+
+  /** The next token, or else the last. */
+  here(): Token {
+    return this.tokens[Math.min(this.at, this.tokens.length - 1)];
+  }
+
+  expectEnd(): void {
+    if (this.at < this.tokens.length) failUnexpected(this.line, this.here());
+  }
+
+  /** All of the tokens, as one expression. */
+  whole(): Value {
+    const value = this.expression();
+    this.expectEnd();
+    return value;
+  }
+
+  expression(): Value {
+    const from = this.at;
+    const value = this.binary(1);
+    if (value.value !== undefined || value.symbol) return value;
+    return { ...value, text: textOf(this.tokens.slice(from, this.at)) };
+  }
+
+  private binary(least: number): Value {
+    let left = this.unary();
+    while (this.at < this.tokens.length) {
+      const operator = this.tokens[this.at];
+      const level = (this.gnu ? gnuLevels : cLevels).get(operator.text);
+      if (level === undefined || level < least) break;
+      this.at++;
+      left = this.combine(operator, left, this.binary(level + 1));
+    }
+    return left;
+  }
+
+  private combine(operator: Token, left: Value, right: Value): Value {
+    const [a, b, mark] = [left.value, right.value, operator.text];
+    if (a !== undefined && b !== undefined) {
+      const reals = left.real || right.real;
+      if (b === 0 && !reals && (mark === '/' || mark === '%')) {
+        fail(spanOf(this.line, operator), msg('Division by zero.'));
+      }
+      const result = arithmetic[mark](a, b);
+      if (typeof result === 'boolean') return known(result ? (this.gnu ? -1 : 1) : 0);
+      if (reals) return real(result);
+      return known(mark === '*' && !Number.isSafeInteger(result) ? Math.imul(a, b) : Math.trunc(result));
+    }
+    if (mark === '&&' && (a === 0 || b === 0)) return known(0);
+    if (mark === '||' && (a || b)) return known(1);
+    if (mark === '+' && a !== undefined && right.symbol) return addressOf(right.symbol.name, right.symbol.addend + a);
+    if (!left.symbol || (mark !== '+' && mark !== '-')) return unknownValue;
+    const { name, addend } = left.symbol;
+    if (b !== undefined) return addressOf(name, mark === '+' ? addend + b : addend - b);
+    if (mark === '+' || !right.symbol) return unknownValue;
+    const [to, from] = [name, right.symbol.name].map((label) => {
+      const meaning = this.assembly.symbols.get(label);
+      return meaning?.kind === 'label' ? meaning.location : undefined;
+    });
+    if (!to || !from || to.section !== from.section || to.stretch !== from.stretch) return unknownValue;
+    return known(to.offset + addend - from.offset - right.symbol.addend);
+  }
+
+  private unary(): Value {
+    const token = this.tokens[this.at++];
+    if (!token) fail(spanOf(this.line, this.here()), msg('Expected a value after {text}.', { text: this.here().text }));
+    if (token.kind === 'number' || (token.kind === 'name' && /^\.\d/.test(token.text))) return this.number(token);
+    if (token.kind === 'character') {
+      const content = token.text.slice(1, -1);
+      return known((content.length > 1 ? decodeEscapes(content) : content).charCodeAt(0) || 0);
+    }
+    if (++this.depth > limits.nesting) {
+      const message = msg('This expression nests more than {n} deep.', { n: limits.nesting });
+      refuse(spanOf(this.line, token), message);
+    }
+    const value = token.kind === 'name' ? this.named(token) : this.prefixed(token);
+    this.depth--;
+    return value;
+  }
+
+  private prefixed(mark: Token): Value {
+    if (mark.text === '(') {
+      const inner = this.binary(1);
+      this.expect(')');
+      return inner;
+    }
+    if (!/^[-+~!]$/.test(mark.text)) failUnexpected(this.line, mark);
+    const operand = this.unary();
+    if (mark.text === '+') return operand;
+    if (operand.value === undefined) return unknownValue;
+    if (mark.text === '-') return operand.real ? real(-operand.value) : known(0 - operand.value);
+    return known(mark.text === '~' ? ~operand.value : Number(operand.value === 0));
+  }
+
+  private number(token: Token): Value {
+    const { text } = token;
+    const quick = Number(text);
+    const plain = text.length < 10 && text[0] !== '0' ? String(quick) === text : text === '0';
+    if (plain && Number.isInteger(quick)) return known(quick);
+    const integer = parseInteger(text);
+    if (integer !== undefined) return known(Number(integer));
+    if (Number.isNaN(quick)) fail(spanOf(this.line, token), msg('{text} is not a number.', { text }));
+    return real(quick);
+  }
+
+  private named(first: Token): Value {
+    if (first.text[0] === '$' && this.peek() === '(' && !this.assembly.isDefined(first.text)) return this.call(first);
+    const from = this.at - 1;
+    this.at = endOfName(this.tokens, from);
+    const name = joinName(this.tokens, from, this.at);
+    const { assembly } = this;
+    let meaning = assembly.meaningOf(name.text);
+    if (meaning?.kind === 'pending' && assembly.finished) meaning = settle(assembly, name.text, this.depth);
+    if (meaning?.kind === 'constant') return meaning.value;
+    if (meaning?.kind === 'label') return addressOf(name.text);
+    const member = meaning ? undefined : this.member(name.text);
+    if (member) return member;
+    if (assembly.registerNamed(name.text, this.line)) {
+      fail(spanOf(this.line, name), msg('{name} is a register, but a constant is needed here.', { name: name.text }));
+    }
+    if (!assembly.finished || !assembly.globals.has(name.text)) this.unresolved.push(name);
+    return addressOf(name.text);
+  }
+
+  /** A structure's size, a member's offset, or the address of a member of a tagged label. */
+  private member(path: string): Value | undefined {
+    if (this.assembly.structs.size === 0) return undefined;
+    const [root, ...members] = path.split('.');
+    const tagged = this.assembly.tags.get(root);
+    let struct = tagged ?? this.assembly.structs.get(root);
+    if (!struct || (tagged && members.length === 0)) return undefined;
+    if (members.length === 0) return known(0);
+    let offset = 0;
+    for (const name of members) {
+      const member: Member | undefined = struct?.members.get(name);
+      if (!member) return undefined;
+      offset += member.offset;
+      struct = member.struct;
+    }
+    const base = tagged && this.assembly.meaningOf(root);
+    if (base?.kind === 'constant' && base.value.value !== undefined) return known(base.value.value + offset);
+    return tagged ? addressOf(root, offset) : known(offset);
+  }
+
+  /** A function that is not known here, such as a relocation, leaves its value to the linker. */
+  private call(name: Token): Value {
+    const lower = name.text.toLowerCase();
+    this.expect('(');
+    const struct = /^\$(?:sizeof|structsz)$/.test(lower) ? this.assembly.structs.get(this.peek() ?? '') : undefined;
+    const values: (number | undefined)[] = [];
+    do values.push(this.binary(1).value);
+    while (this.take(','));
+    this.expect(')');
+    if (struct) return known(struct.size);
+    if (!values.every((value) => value !== undefined)) return unknownValue;
+    const [toReal, toInteger] = [realFunctions.get(lower), integerFunctions.get(lower)];
+    if (toReal) return real(toReal(...values.slice(0, 2)));
+    return toInteger ? known(toInteger(values[0])) : unknownValue;
+  }
+}
+
+/** Gives its meaning to a name that `.set` defined by names further down. */
+export function settle(assembly: Assembly, name: string, depth = 0): Meaning | undefined {
+  const pending = assembly.symbols.get(name);
+  if (pending?.kind !== 'pending') return pending;
+  const { tokens, line } = pending;
+  // A definition that leads back to itself finds this.
+  assembly.symbols.set(name, { kind: 'constant', value: { ...unknownValue, text: name } });
+  const register = tokens.length === 1 ? assembly.registerNamed(tokens[0].text, line) : undefined;
+  const reader = new Expressions(assembly, line, tokens, depth);
+  const value = register ? undefined : assembly.attempt(() => reader.whole());
+  for (const missing of reader.unresolved) assembly.reportUndefined(line, missing, 'constant');
+  if (register) assembly.symbols.set(name, { kind: 'register', register });
+  else if (reader.unresolved.length > 0 && assembly.incomplete) assembly.symbols.delete(name);
+  else if (value) assembly.symbols.set(name, { kind: 'constant', value });
+  return assembly.symbols.get(name);
+}
+
+/** A value that is needed at once, such as a size or a count. Undefined, and reported, where it is not known. */
+export function numberNow(assembly: Assembly, line: Line, tokens: readonly Token[]): number | undefined {
+  const reader = new Expressions(assembly, line, tokens);
+  const { value } = reader.whole();
+  if (value === undefined) for (const name of reader.unresolved) assembly.reportUndefined(line, name, 'constant');
+  return value === undefined || !Number.isFinite(value) ? undefined : Math.trunc(value);
+}

@@ -1,0 +1,99 @@
+import type { Pin, UnitKind } from '../isa/operation';
+import { isMnemonic, isUnmodelled } from '../isa/table';
+import { endOfName, joinName, type Token } from './tokens';
+
+/** A statement cut into its columns. Nothing is judged yet, so half-typed lines have fields too. */
+export interface Fields {
+  readonly label?: Token;
+  /** `||`, which `^` may follow. */
+  readonly bars?: Token;
+  readonly masked: boolean;
+  /** With its brackets. */
+  readonly predicate?: readonly Token[];
+  /** A mnemonic, a directive or a macro's name. */
+  readonly operation?: Token;
+  readonly unit?: Token;
+  readonly operands: readonly Token[];
+}
+
+const pins = new Map<string, Pin>();
+for (const unit of ['', 'L', 'S', 'M', 'D']) {
+  for (const side of ['', '1', '2']) {
+    for (const path of ['', 'X', 'T1', 'T2']) {
+      const pin: Pin = {
+        ...(unit && { unit: unit as UnitKind }),
+        ...(side && { side: side === '1' ? 'A' : 'B' }),
+        ...(path === 'X' && { cross: true }),
+        ...(path[0] === 'T' && { dataSide: path === 'T1' ? 'A' : 'B' }),
+      };
+      if (unit || side || path) pins.set(`.${unit}${side}${path}`, pin);
+    }
+  }
+}
+
+/** What a unit specifier fixes; undefined if the text is none. */
+export function pinOf(text: string): Pin | undefined {
+  return text.length > 5 ? undefined : (pins.get(text) ?? pins.get(text.toUpperCase()));
+}
+
+export function isDirective(token: Token | undefined): boolean {
+  return token?.kind === 'name' && token.text[0] === '.';
+}
+
+export function isInstruction(name: string): boolean {
+  const upper = name.toUpperCase();
+  return isMnemonic(upper) || isUnmodelled(upper);
+}
+
+const standsAlone = /^(?:NOP|IDLE|[DR]INT|SWE(?:NR)?|SPMASKR?|SPKERNELR?|MFENCE)$/i;
+
+/** TI reads any word in column 1 as a label, but papers print instructions there. What follows tells them apart. */
+function isBareLabel(tokens: readonly Token[], isMacro: (name: string) => boolean): boolean {
+  const [word, next, third] = tokens;
+  if (word.text[0] === '.') return false;
+  if (!next) return !standsAlone.test(word.text) && !isMacro(word.text);
+  if (isDirective(next)) return !pinOf(next.text);
+  if (next.kind !== 'name') return next.text === '[' || next.text === '||';
+  if (third?.text === ',' || third?.text === ':') return false;
+  if (!isInstruction(word.text) && !isMacro(word.text)) return true;
+  return isMacro(next.text) || (isInstruction(next.text) && (third !== undefined || standsAlone.test(next.text)));
+}
+
+export function splitFields(tokens: readonly Token[], isMacro: (name: string) => boolean = () => false): Fields {
+  let at = 0;
+  let label: Token | undefined;
+  const first = tokens[0];
+  if (first && (first.kind === 'name' || first.kind === 'number')) {
+    const end = endOfName(tokens, 0);
+    if (tokens[end]?.text === ':') [label, at] = [joinName(tokens, 0, end), end + 1];
+    else if (first.kind === 'name' && !first.spaced && isBareLabel(tokens, isMacro)) [label, at] = [first, 1];
+    else if (first.kind === 'name' && /^\.(?:set|equ)$/i.test(tokens[1]?.text ?? '')) [label, at] = [first, 1];
+  }
+
+  let bars = tokens[at]?.text === '||' ? tokens[at++] : undefined;
+  const masked = bars !== undefined && tokens[at]?.text === '^';
+  if (masked) at++;
+
+  let predicate: Token[] | undefined;
+  if (tokens[at]?.text === '[') {
+    const open = at++;
+    while (tokens[at]?.text === '!') at++;
+    if (tokens[at] && tokens[at].kind !== 'mark') at++;
+    if (tokens[at]?.text === ']') at++;
+    predicate = tokens.slice(open, at);
+    if (!bars && tokens[at]?.text === '||') bars = tokens[at++];
+  }
+
+  const operation = tokens[at++];
+  const unit = operation && !isDirective(operation) && isUnit(tokens, at) ? tokens[at++] : undefined;
+  return { label, bars, masked, predicate, operation, unit, operands: tokens.slice(at) };
+}
+
+/** GCC names its labels `.L1` and `.L2`, so a unit is told by the operand that follows it. */
+function isUnit(tokens: readonly Token[], at: number): boolean {
+  const [token, next] = [tokens[at], tokens[at + 1]];
+  if (!isDirective(token)) return false;
+  if (!token.spaced || !token.text.startsWith('.L')) return true;
+  if (!next) return !/^(?:B|CALL|RET)/i.test(tokens[at - 1].text);
+  return next.text !== ',' && !((next.text === '+' || next.text === '-') && !next.spaced);
+}

@@ -1,0 +1,113 @@
+import { limits } from '../../core/limits';
+import { msg } from '../../core/message';
+import type { Span } from '../../core/source';
+import { type Line, refuse, spanAt } from './line';
+import type { Replacement } from './substitution';
+
+/** Some lines of a file. */
+export interface Passage {
+  readonly uri: string;
+  readonly lines: readonly string[];
+  readonly start: number;
+  readonly end: number;
+}
+
+/** An `.if` whose `.endif` has not been read. */
+export interface Conditional {
+  readonly span: Span;
+  /** `waiting` for a true branch; `done` after one, or where no branch is to be read. */
+  state: 'reading' | 'waiting' | 'done';
+}
+
+/** A file, a macro call or a repetition that is being read. */
+export interface Frame extends Passage {
+  readonly kind: 'file' | 'macro' | 'loop';
+  readonly expandedFrom: Span | undefined;
+  readonly conditionals: Conditional[];
+  /** The next line to read. */
+  at: number;
+  /** A TI macro's parameters and `.var` symbols. */
+  locals: Map<string, Replacement> | undefined;
+  /** A GNU macro's arguments. */
+  gnuArguments: ReadonlyMap<string, string> | undefined;
+  /** Tells local labels of the same name apart. */
+  readonly scope: { block: number };
+  /** For a repetition: makes ready for another pass, if there is to be one. */
+  again?(frame: Frame): boolean;
+}
+
+/** The stack of texts being read, and the limits on it. */
+export class Input {
+  readonly frames: Frame[] = [];
+  top: Frame;
+  private blocks = 0;
+  private spent = 0;
+
+  constructor(main: Passage) {
+    this.top = this.frameOf('file', main, undefined);
+    this.frames.push(this.top);
+  }
+
+  get locals(): Map<string, Replacement> | undefined {
+    return this.top.locals;
+  }
+
+  get gnuArguments(): ReadonlyMap<string, string> | undefined {
+    return this.top.gnuArguments;
+  }
+
+  get block(): number {
+    return this.top.scope.block;
+  }
+
+  newBlock(): void {
+    this.top.scope.block = ++this.blocks;
+  }
+
+  /** Starts on a passage. `from` is the line that brings it in. */
+  push(kind: Frame['kind'], passage: Passage, from: Span): Frame {
+    const files = this.frames.filter((frame) => frame.kind === 'file').length;
+    if (kind === 'file' && files > limits.includeDepth) {
+      refuse(from, msg('Includes nest more than {n} deep.', { n: limits.includeDepth }));
+    }
+    if (this.frames.length > limits.nesting) {
+      refuse(from, msg('Macros and repetitions nest more than {n} deep.', { n: limits.nesting }));
+    }
+    const outer = this.top;
+    const frame = this.frameOf(kind, passage, from);
+    // A repetition's lines stand where they are written, and share what is local there.
+    const { expandedFrom, locals, gnuArguments, scope } = outer;
+    this.top = kind === 'loop' ? { ...frame, expandedFrom, locals, gnuArguments, scope } : frame;
+    this.frames.push(this.top);
+    return this.top;
+  }
+
+  /** False once the main file is done. */
+  pop(): boolean {
+    if (this.frames.length === 1) return false;
+    this.frames.pop();
+    this.top = this.frames[this.frames.length - 1];
+    return true;
+  }
+
+  /** Leaves the innermost frame of a kind, with all that is open inside it. False if there is none. */
+  leave(kind: Frame['kind']): boolean {
+    const index = this.frames.findLastIndex((frame) => frame.kind === kind);
+    while (index > 0 && this.frames.length > index) this.pop();
+    return index > 0;
+  }
+
+  /** Counts expanded text, in lines, against the limit. */
+  spend(lines: number, line: Line): void {
+    this.spent += lines;
+    if (this.spent <= limits.expandedLines) return;
+    const message = msg('Macros, repetitions and includes add more than {n} lines.', { n: limits.expandedLines });
+    refuse(spanAt(line, 0, 0), message);
+  }
+
+  private frameOf(kind: Frame['kind'], { uri, lines, start, end }: Passage, expandedFrom: Span | undefined): Frame {
+    const scope = { block: ++this.blocks };
+    const [locals, gnuArguments] = [undefined, undefined];
+    return { kind, uri, lines, start, end, at: start, expandedFrom, conditionals: [], locals, gnuArguments, scope };
+  }
+}

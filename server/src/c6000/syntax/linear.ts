@@ -1,0 +1,275 @@
+import { msg } from '../../core/message';
+import { joinSpans, origin, type Span } from '../../core/source';
+import type { Operand } from '../isa/operation';
+import { type Register, registerNumber, registersPerSide, type Side } from '../isa/registers';
+import { diagnose } from '../rules';
+import type { Assembly } from './assembly';
+import { argumentsOf, type Directive, each, type Handler, type Handlers } from './directive';
+import { draftProcedure, type Item } from './drafts';
+import { numberNow } from './expression';
+import { addWhenKnown, readPredicate } from './instructions';
+import { fail, type Line, spanOf } from './line';
+import { Operands } from './operands';
+import type { Call, Variable } from './program';
+import { machineRegister } from './symbols';
+import { replaced, type Token, textOf } from './tokens';
+
+/* The directives of linear assembly. */
+
+/** Makes a name a variable, or adds to what is known of it. A machine register needs no declaring. */
+function declare(assembly: Assembly, line: Line, name: Token, facts: Omit<Variable, 'span'> = {}): Register {
+  const { variables } = line.procedure;
+  const register = assembly.registerNamed(name.text, line);
+  if (register && !variables.has(name.text)) {
+    // On a CPU with 16 registers a side, `a16` is a name like any other.
+    const exists = (registerNumber(register) ?? 0) % 32 < registersPerSide(assembly.options.cpu);
+    if (exists || register === name.text) return register;
+  }
+  if (!variables.has(name.text)) assembly.note('variable', line, name);
+  variables.set(name.text, { span: spanOf(line, name), ...variables.get(name.text), ...facts });
+  return name.text;
+}
+
+/** Declares a list of names and pairs. */
+function declareAll(assembly: Assembly, line: Line, tokens: readonly Token[], side?: Side): Operand[] {
+  const reader = new Operands(assembly, line, tokens);
+  const declared: Operand[] = [];
+  for (let more = tokens.length > 0; more; more = reader.another()) {
+    const names: Register[] = [];
+    do names.push(declare(assembly, line, reader.name(), side && { side }));
+    while (reader.take(':'));
+    const [high, low] = names;
+    declared.push(low ? { kind: 'pair', high, low } : { kind: 'register', register: high });
+  }
+  return declared;
+}
+
+/** Ends the open procedure, if there is one, for want of its `.endproc`. */
+export function abandonProcedure(assembly: Assembly): void {
+  const { procedure } = assembly;
+  if (!procedure) return;
+  assembly.report(diagnose('syntax-error', procedure.span, msg('This procedure has no .endproc.')));
+  closeProcedure(assembly, procedure.body.at(-1)?.span ?? procedure.span);
+}
+
+function closeProcedure(assembly: Assembly, last: Span): void {
+  const { procedure } = assembly;
+  if (!procedure) return;
+  const together = procedure.span.expandedFrom === last.expandedFrom && procedure.span.line <= last.line;
+  procedure.extent = together ? joinSpans(procedure.span, last) : joinSpans(origin(procedure.span), origin(last));
+  assembly.procedure = undefined;
+}
+
+const open: Handler = {
+  ownsLabel: true,
+  run({ name, label, operation, operands, line }, { assembly }) {
+    abandonProcedure(assembly);
+    if (label) assembly.define(line, label, { kind: 'label' });
+    const { items } = assembly.section;
+    const above = items.at(-1);
+    const inherited = !label && above?.kind === 'label' ? above.name : undefined;
+    if (inherited) items.pop();
+    const span = spanOf(line, label ?? operation, operands.at(-1) ?? operation);
+    const procedure = draftProcedure(
+      name === '.cproc' ? 'cproc' : 'proc',
+      label?.text ?? inherited ?? '',
+      span,
+      assembly.section.name,
+    );
+    procedure.position = items.length;
+    assembly.procedures.push(procedure);
+    assembly.procedure = procedure;
+    procedure.inputs = declareAll(assembly, { ...line, procedure }, operands);
+  },
+};
+
+function registersIn(assembly: Assembly, { line, operands }: Directive): Operand[] {
+  const reader = new Operands(assembly, line, operands);
+  const found: Operand[] = [];
+  for (let more = operands.length > 0; more; more = reader.another()) {
+    found.push(reader.peek(1) === ':' ? reader.operand('any') : reader.registerOperand());
+  }
+  for (const name of reader.undefinedRegisters) assembly.reportUndefined(line, name, 'register');
+  return found;
+}
+
+/** Each `name/register/register...` of a list. */
+function bindings(assembly: Assembly, directive: Directive): { name: Token; registers: Register[] }[] {
+  return argumentsOf(directive, 1).flatMap((tokens) => {
+    const reader = new Operands(assembly, directive.line, tokens);
+    const names = [reader.name()];
+    while (reader.take(':')) names.push(reader.name());
+    const bound = names.map((name) => ({ name, registers: [] as Register[] }));
+    while (reader.take('/')) {
+      bound.forEach(({ registers }, index) => {
+        if (index > 0) reader.expect(':');
+        const name = reader.name();
+        registers.push(machineRegister(name.text) ?? fail(spanOf(directive.line, name), msg('Expected a register.')));
+      });
+    }
+    reader.expectEnd();
+    return bound;
+  });
+}
+
+function tagIn(tokens: readonly Token[]): string {
+  return textOf(tokens.filter(({ text }) => text !== '{' && text !== '}'));
+}
+
+function readCall(reader: Operands, { span, predicate }: Directive): Call {
+  const result = reader.tokens.some(({ text }) => text === '=') ? reader.operand('any') : undefined;
+  if (result) reader.expect('=');
+  let target: Operand;
+  if (reader.take('(')) {
+    reader.expect('*');
+    target = reader.registerOperand();
+    reader.expect(')');
+  } else {
+    const callee = new Operands(reader.assembly, reader.line, [reader.name()]);
+    target = callee.operand('target');
+    reader.unresolved.push(...callee.unresolved);
+  }
+  const args: Operand[] = [];
+  if (reader.take('(')) {
+    while (reader.at < reader.tokens.length && reader.peek() !== ')') {
+      if (args.length > 0) reader.expect(',');
+      args.push(reader.operand('any'));
+    }
+    reader.expect(')');
+  }
+  reader.expectEnd();
+  return { kind: 'call', span, target, args, result, predicate: readPredicate(reader, predicate) };
+}
+
+/** A directive that is a step of the procedure, as an instruction is. */
+function step(least: number, read: (reader: Operands, directive: Directive) => Item): Handler {
+  return {
+    run(directive, { assembly }) {
+      const { line, operands, span } = directive;
+      argumentsOf(directive, least);
+      const placeholder = () => ({ kind: 'unknown', span, parallel: false }) as const;
+      addWhenKnown(assembly, line, operands, placeholder, (reader) => read(reader, directive));
+    },
+  };
+}
+
+const declaration = (side?: Side): Handler => ({
+  run: ({ line, operands }, { assembly }) => void declareAll(assembly, line, operands, side),
+});
+
+export const linearDirectives: Handlers = {
+  ...each('.cproc .proc', open),
+  '.endproc': {
+    run(directive, { assembly }) {
+      const { procedure } = assembly;
+      if (!procedure) {
+        if (assembly.incomplete) return;
+        fail(directive.span, msg('{name} has no {opener} before it.', { name: '.endproc', opener: '.cproc' }));
+      }
+      closeProcedure(assembly, directive.span);
+      procedure.outputs = registersIn(assembly, directive);
+    },
+  },
+  '.reg': declaration(),
+  '.rega': declaration('A'),
+  '.regb': declaration('B'),
+  '.map': {
+    raw: true,
+    run(directive, { assembly, substitutions }) {
+      const { line } = directive;
+      const operands = assembly.procedure ? substitutions.apply(directive.operands, line) : directive.operands;
+      for (const { name, registers } of bindings(assembly, { ...directive, operands })) {
+        const [register] = registers;
+        if (!register) fail(spanOf(line, name), msg('Expected {text}.', { text: '/' }));
+        if (assembly.procedure) declare(assembly, line, name, { register });
+        else substitutions.map(line, name, replaced(name, 'name', register));
+      }
+    },
+  },
+  '.clearmap': { run: (_, { substitutions }) => substitutions.clearMap() },
+  '.circ': {
+    run(directive, { assembly }) {
+      for (const { name, registers } of bindings(assembly, directive)) {
+        declare(assembly, directive.line, name, { circular: true, ...(registers[0] && { register: registers[0] }) });
+      }
+    },
+  },
+  '.pref': {
+    run(directive, { assembly }) {
+      for (const { name, registers } of bindings(assembly, directive)) {
+        declare(assembly, directive.line, name, { preferred: registers });
+      }
+    },
+  },
+  '.reserve': {
+    run(directive, { assembly }) {
+      for (const operand of registersIn(assembly, directive)) {
+        if (operand.kind === 'register') directive.line.procedure.reserved.push(operand.register);
+        if (operand.kind === 'pair') directive.line.procedure.reserved.push(operand.high, operand.low);
+      }
+    },
+  },
+  '.no_mdep': {
+    run({ line }) {
+      line.procedure.noMdep = true;
+    },
+  },
+  '.mdep': {
+    run(directive) {
+      const [from, to] = argumentsOf(directive, 2);
+      directive.line.procedure.memoryOrder.push([tagIn(from), tagIn(to)]);
+    },
+  },
+  '.volatile': {
+    run(directive) {
+      for (const tag of argumentsOf(directive)) directive.line.procedure.volatile.push(tagIn(tag));
+    },
+  },
+  '.mptr': {
+    run(directive, { assembly }) {
+      const { line } = directive;
+      const [pointer, place, step] = argumentsOf(directive, 2);
+      const named = place[0].kind === 'name' && assembly.meaningOf(place[0].text)?.kind !== 'constant';
+      const distance = named ? place.slice(1) : place;
+      const offset = distance.length > 0 ? numberNow(assembly, line, distance) : 0;
+      const stride = step && numberNow(assembly, line, step);
+      if (offset === undefined) return;
+      const name = assembly.registerNamed(tagIn(pointer), line) ?? tagIn(pointer);
+      line.procedure.banks.push({ name, base: named ? place[0].text : '', offset, stride });
+      assembly.bankNames.push({ line, name: { ...pointer[0], text: name, end: pointer[pointer.length - 1].end } });
+    },
+  },
+  '.trip': {
+    run(directive, { assembly }) {
+      const [min, max, multiple] = argumentsOf(directive, 1).map((tokens) =>
+        numberNow(assembly, directive.line, tokens),
+      );
+      if (min !== undefined) assembly.items.push({ kind: 'trip', span: directive.span, min, max, multiple });
+    },
+  },
+  '.call': step(1, readCall),
+  '.return': step(0, (reader, { span, predicate }) => {
+    const value = reader.tokens.length > 0 ? reader.operand('any') : undefined;
+    if (reader.another()) reader.expectEnd();
+    return { kind: 'return', span, value, predicate: readPredicate(reader, predicate) };
+  }),
+};
+
+/** TI's own code has `.mptr` on names that are gone, and its tool lets that pass. */
+export function checkBankNames(assembly: Assembly): void {
+  const tags = new Map<object, Set<string | undefined>>();
+  for (const { line, name } of assembly.bankNames) {
+    const { procedure } = line;
+    if (assembly.incomplete || assembly.registerNamed(name.text, line)) continue;
+    if (!tags.has(procedure)) {
+      const operands = procedure.body.flatMap((item) => (item.kind === 'instruction' ? item.operands : []));
+      tags.set(procedure, new Set(operands.map((operand) => (operand.kind === 'address' ? operand.tag : undefined))));
+    }
+    if (tags.get(procedure)?.has(name.text)) continue;
+    const problem = msg('{name} is neither a variable nor the tag of an access, so this .mptr does nothing.', {
+      name: name.text,
+    });
+    const [span, message, details] = assembly.suggest(line, name, problem, () => procedure.variables.keys());
+    assembly.report(diagnose('undefined-symbol', span, message, { ...details, severity: 'warning' }));
+  }
+}

@@ -1,0 +1,127 @@
+import { readInclude } from '../../core/include';
+import type { Context } from '../../core/language';
+import { msg } from '../../core/message';
+import { Refused } from '../../core/refusal';
+import { origin, type Source } from '../../core/source';
+import { diagnose } from '../rules';
+import type { Assembly, Deferred } from './assembly';
+import { extractBareCode, findBareCode } from './bare';
+import type { Item, ProcedureDraft } from './drafts';
+import { settle } from './expression';
+import type { Passage } from './input';
+import { abandonProcedure, checkBankNames } from './linear';
+import type { Program, Section, Trip } from './program';
+import { passageOf, Reader } from './reader';
+
+/** Reads a file and all that it includes. Whatever the text, the result is a Program. */
+export async function parse(source: Source, context: Context): Promise<Program> {
+  const reader = new Reader(source, context.options);
+  const { assembly } = reader;
+  const includes: Source[] = [];
+  const passages = new Map<string, Passage | undefined>();
+  try {
+    for (let request = reader.read(); request; request = reader.read()) {
+      const { name, span } = request;
+      const key = `${span.uri}\n${name}`;
+      if (!passages.has(key)) {
+        context.signal.throwIfAborted();
+        const included = await readInclude(name, span.uri, context);
+        if (included) includes.push(included);
+        passages.set(key, included && passageOf(included));
+      }
+      const passage = passages.get(key);
+      if (passage) reader.input.push('file', passage, span);
+      else {
+        assembly.incomplete = true;
+        // Amid code, the file may hold instructions too.
+        if (assembly.items.some(({ kind }) => kind === 'instruction')) assembly.addUnknown(span);
+        const message = msg('{name} was not found, so lines that depend on it are not checked.', { name });
+        if (assembly.isFirst(`include ${name}`)) assembly.report(diagnose('missing-include', span, message));
+      }
+    }
+    for (const { span } of reader.openStructs) {
+      assembly.report(
+        diagnose('syntax-error', span, msg('{name} has no {closer}.', { name: '.struct', closer: '.endstruct' })),
+      );
+    }
+    return { ...finish(assembly), includes };
+  } catch (thrown) {
+    if (!(thrown instanceof Refused)) throw thrown;
+    const diagnostics = [thrown.diagnostic];
+    return {
+      procedures: [],
+      sections: [],
+      globals: new Set(),
+      constants: new Map(),
+      diagnostics,
+      definitions: [],
+      includes: [],
+    };
+  }
+}
+
+/** Now that every name is known, reads again the lines that used one early. */
+function finish(assembly: Assembly): Omit<Program, 'includes'> {
+  abandonProcedure(assembly);
+  assembly.finished = true;
+  for (const name of assembly.symbols.keys()) settle(assembly, name);
+
+  const byProcedure = new Map<ProcedureDraft, Deferred[]>();
+  for (const deferred of assembly.deferred) {
+    const { procedure } = deferred.line;
+    if (!byProcedure.get(procedure)?.push(deferred)) byProcedure.set(procedure, [deferred]);
+  }
+  const drafts = [...assembly.sections.values()];
+  const ranges = drafts.map((section) => findBareCode(assembly, section, byProcedure.get(section.bare) ?? []));
+
+  const settled = new Map(assembly.deferred.map((deferred) => [deferred.item, deferred.settle()]));
+  const replaceIn = (items: Item[]): void => {
+    items.forEach((item, at) => {
+      if (item.kind === 'unknown' || item.kind === 'data') items[at] = settled.get(item) ?? item;
+    });
+  };
+  for (const { body } of assembly.procedures) replaceIn(body);
+  const sections = drafts.map((section, index): Section => {
+    replaceIn(section.items);
+    const written = section.items;
+    const range = ranges[index];
+    if (range) extractBareCode(assembly, section, range);
+    const items = section.items.filter((item) => item.kind !== 'trip');
+    if (items.length < written.length) correctPositions(assembly, section.name, written, new Set(items));
+    return { name: section.name, items: items.map((item) => scheduledItem(assembly, item)) };
+  });
+  checkBankNames(assembly);
+
+  const { procedures, globals, definitions, diagnostics } = assembly;
+  procedures.sort((a, b) => origin(a.span).line - origin(b.span).line);
+  diagnostics.sort((a, b) => origin(a.span).line - origin(b.span).line);
+  const constants = new Map<string, number>();
+  for (const [name, meaning] of assembly.symbols) {
+    if (meaning.kind !== 'constant' || meaning.value.real) continue;
+    if (meaning.value.value !== undefined) constants.set(name, meaning.value.value | 0);
+  }
+  const used = new Set(procedures.map(({ section }) => section));
+  const filled = sections.filter(({ name, items }) => items.length > 0 || used.has(name));
+  return { procedures, sections: filled, globals, constants, definitions, diagnostics };
+}
+
+/** A procedure's position counts only the items that stay in its section. */
+function correctPositions(
+  assembly: Assembly,
+  section: string,
+  written: readonly Item[],
+  kept: ReadonlySet<Item>,
+): void {
+  const counts = [0];
+  for (const item of written) counts.push(counts[counts.length - 1] + Number(kept.has(item)));
+  for (const procedure of assembly.procedures) {
+    if (procedure.section === section) procedure.position = counts[procedure.position];
+  }
+}
+
+function scheduledItem(assembly: Assembly, item: Exclude<Item, Trip>): Section['items'][number] {
+  if (item.kind !== 'call' && item.kind !== 'return') return item;
+  const message = msg('{name} belongs inside a .cproc procedure.', { name: `.${item.kind}` });
+  if (!assembly.incomplete) assembly.report(diagnose('syntax-error', item.span, message));
+  return { kind: 'unknown', span: item.span, parallel: false };
+}

@@ -1,0 +1,283 @@
+import { msg } from '../../core/message';
+import type { Options } from '../../core/options';
+import type { Source, Span } from '../../core/source';
+import { diagnose } from '../rules';
+import { Assembly } from './assembly';
+import { codeLines } from './comments';
+import { conditionalDirectives } from './conditionals';
+import { isGnuSyntax } from './dialect';
+import type { Directive } from './directive';
+import { directives } from './directives';
+import type { SectionDraft } from './drafts';
+import { type Fields, isDirective, splitFields } from './fields';
+import { Input, type Passage } from './input';
+import { addInstruction, statementSpan, type Written } from './instructions';
+import { Fault, type Line, spanOf } from './line';
+import { callMacro, type Macro } from './macros';
+import { addMember, isMemberDirective, nameMember, type OpenStruct } from './structs';
+import { Substitutions } from './substitution';
+import { known } from './symbols';
+import { isCommentLine, replaced, type Token, tokenize } from './tokens';
+
+export interface IncludeRequest {
+  readonly name: string;
+  readonly span: Span;
+}
+
+const preprocessorLine = /^\s*#/;
+
+export function passageOf(source: Source): Passage {
+  return { uri: source.uri, lines: codeLines(source), start: 0, end: source.lines.length };
+}
+
+/** Reads statements in the order that the assembler would, through conditionals, macros and includes. */
+export class Reader {
+  readonly assembly: Assembly;
+  readonly input: Input;
+  readonly substitutions: Substitutions;
+  /** By name in upper case, as a macro is called like an instruction. */
+  readonly macros = new Map<string, Macro>();
+  readonly openStructs: OpenStruct[] = [];
+  readonly sectionStack: SectionDraft[] = [];
+  previousSection: SectionDraft;
+  /** After GNU's `.altmacro`, a parameter needs no backslash. */
+  alternateMacros = false;
+  /** The file that the last statement asked for. */
+  request: IncludeRequest | undefined;
+  /** A `||` that waits for its instruction, as before a macro call. */
+  private parallel = false;
+
+  constructor(source: Source, options: Options) {
+    this.assembly = new Assembly(source.uri, options, isGnuSyntax(source));
+    this.input = new Input(passageOf(source));
+    this.substitutions = new Substitutions(this.assembly, this.input);
+    this.previousSection = this.assembly.section;
+    for (const define of options.defines) this.predefine(define);
+  }
+
+  /** Reads on to the end of the input, or to an include, which the caller must answer. */
+  read(): IncludeRequest | undefined {
+    this.request = undefined;
+    while (!this.request) {
+      const frame = this.input.top;
+      if (frame.at >= frame.end) {
+        if (!this.endFrame()) return undefined;
+        continue;
+      }
+      try {
+        this.readLine();
+      } catch (thrown) {
+        if (!(thrown instanceof Fault)) throw thrown;
+        this.assembly.report(thrown.diagnostic);
+      }
+    }
+    return this.request;
+  }
+
+  isSkipping(): boolean {
+    const { conditionals } = this.input.top;
+    return conditionals.length > 0 && conditionals[conditionals.length - 1].state !== 'reading';
+  }
+
+  enterSection(section: SectionDraft): void {
+    this.previousSection = this.assembly.section;
+    this.assembly.section = section;
+    this.input.newBlock();
+  }
+
+  /** `.end`. */
+  stop(): void {
+    for (const frame of this.input.frames) {
+      frame.at = frame.end;
+      frame.again = undefined;
+      frame.conditionals.length = 0;
+    }
+  }
+
+  private readonly isMacro = (name: string): boolean => this.macros.size > 0 && this.macros.has(name.toUpperCase());
+
+  private lineAt(number: number): Line {
+    const { uri, expandedFrom } = this.input.top;
+    const { procedure, section } = this.assembly;
+    return { uri, number, expandedFrom, procedure: procedure ?? section.bare };
+  }
+
+  private predefine(define: string): void {
+    const [name, ...rest] = define.split('=');
+    const text = rest.join('=') || '1';
+    if (/^-?\d+$/.test(text)) this.assembly.symbols.set(name.trim(), { kind: 'constant', value: known(Number(text)) });
+    else this.substitutions.predefine(name.trim(), text);
+  }
+
+  private endFrame(): boolean {
+    const frame = this.input.top;
+    for (const { span } of frame.conditionals.splice(0)) {
+      this.assembly.report(diagnose('syntax-error', span, msg('This conditional is never closed.')));
+    }
+    if (!frame.again?.(frame)) return this.input.pop();
+    frame.at = frame.start;
+    return true;
+  }
+
+  private readLine(): void {
+    const frame = this.input.top;
+    const number = frame.at++;
+    const text = frame.lines[number];
+    if (this.input.frames.length > 1) this.input.spend(1 + Math.floor(text.length / 200), this.lineAt(number));
+    if (text === '' || isCommentLine(text)) return;
+    const line = this.lineAt(number);
+    const forced = frame.kind !== 'file' && !this.isSkipping();
+    const tokens = forced ? this.substitutions.force(text, line) : tokenize(text, this.assembly.gnu);
+    if (tokens.length === 0) return;
+    if (tokens[0].text === '#' && preprocessorLine.test(text)) this.readPreprocessorLine(tokens, line);
+    else this.readStatements(tokens, line, false);
+  }
+
+  /** To GNU as, any other line that starts with `#` is a comment. */
+  private readPreprocessorLine([hash, word, ...operands]: Token[], line: Line): void {
+    const frame = this.input.top;
+    while (operands.at(-1)?.text === '\\' && frame.at < frame.end) {
+      const place = operands.pop() ?? hash;
+      for (const token of tokenize(` ${frame.lines[frame.at++]}`, true)) {
+        operands.push(replaced(place, token.kind, token.text, token.spaced));
+      }
+    }
+    const text = `#${word?.text}`;
+    if (!directives.has(text)) return;
+    this.runDirective({ masked: false, operation: { ...hash, text, end: word.end }, operands }, line, false);
+  }
+
+  /** GNU's `@` separates statements, except where it starts an operand such as `@function`. */
+  private readStatements(tokens: readonly Token[], line: Line, substituted: boolean): void {
+    let start = 0;
+    for (let at = 0; this.assembly.gnu && at < tokens.length; at++) {
+      if (tokens[at].text !== '@' || tokens[at - 1]?.text === ',') continue;
+      this.readStatement(tokens.slice(start, at), line, substituted);
+      start = at + 1;
+    }
+    this.readStatement(start > 0 ? tokens.slice(start) : tokens, line, substituted);
+  }
+
+  private readStatement(tokens: readonly Token[], line: Line, substituted: boolean): void {
+    const fields = splitFields(tokens, this.isMacro);
+    if (isDirective(fields.operation) && fields.operands[0]?.text !== '=') {
+      this.runDirective(fields as Written, line, substituted);
+      return;
+    }
+    if (this.isSkipping()) return;
+    const expanded = substituted ? tokens : this.substitutions.apply(tokens, line);
+    if (expanded !== tokens) this.readStatements(expanded, line, true);
+    else if (tokens[1]?.text === '=' && tokens[0].kind === 'name') {
+      const operation = replaced(tokens[1], 'name', '.set');
+      this.runDirective({ label: tokens[0], masked: false, operation, operands: tokens.slice(2) }, line, true);
+    } else this.readInstruction(fields, line);
+  }
+
+  private readInstruction(fields: Fields, line: Line): void {
+    let written = fields;
+    // GNU allows several labels on a line.
+    while (written.label) {
+      this.addLabel(written.label, line);
+      if (!written.operation || written.operands[0]?.text !== ':' || written.unit) break;
+      const next = splitFields([written.operation, ...written.operands.slice(0, 100)], this.isMacro);
+      if (isDirective(next.operation)) {
+        this.runDirective(next as Written, line, true);
+        return;
+      }
+      written = next;
+    }
+    const { bars, predicate, operation } = written;
+    this.parallel ||= bars !== undefined;
+    if (!operation) {
+      if (!predicate) return;
+      const span = spanOf(line, predicate[0], predicate.at(-1));
+      this.assembly.addUnknown(span, this.parallel);
+      this.parallel = false;
+      throw new Fault(diagnose('syntax-error', span, msg('Expected an instruction after the predicate.')));
+    }
+    const macro = this.macros.size > 0 ? this.macros.get(operation.text.toUpperCase()) : undefined;
+    if (macro && !predicate) {
+      callMacro(macro, written as Written, line, this);
+      return;
+    }
+    const { parallel } = this;
+    this.parallel = false;
+    if (macro) {
+      const span = statementSpan(line, written as Written);
+      this.assembly.addUnknown(span, parallel);
+      this.assembly.report(diagnose('not-modelled', span, msg('A predicate on a macro call is not modelled.')));
+      return;
+    }
+    addInstruction(this.assembly, line, this.withHere(written as Written, line, parallel), parallel, () =>
+      this.macros.keys(),
+    );
+  }
+
+  private addLabel(label: Token, line: Line): void {
+    const open = this.openStructs.at(-1);
+    if (open) nameMember(this.assembly, open, line, label, Math.ceil(open.bits / 8));
+    else this.assembly.addLabel(line, label.kind === 'number' ? this.substitutions.numericLabel(label) : label);
+  }
+
+  /** Gives `$`, or GNU's `.`, a label at the start of the current packet. */
+  private withHere(fields: Written, line: Line, parallel: boolean): Written {
+    const isHere = ({ text }: Token): boolean => text === '$' || text === '.';
+    const here = fields.operands.find(isHere);
+    if (!here) return fields;
+    const { items } = this.assembly;
+    const name = `$here$${this.assembly.symbols.size}`;
+    const start = parallel ? items.findLastIndex((item) => 'parallel' in item && !item.parallel) : items.length;
+    const packet = items.splice(Math.max(start, 0));
+    this.assembly.addLabel(line, replaced(here, 'name', name));
+    for (const item of packet) items.push(item);
+    return {
+      ...fields,
+      operands: fields.operands.map((token) => (isHere(token) ? replaced(token, 'name', name) : token)),
+    };
+  }
+
+  private runDirective(fields: Written, line: Line, substituted: boolean): void {
+    const { assembly, substitutions } = this;
+    const { operation } = fields;
+    const name = operation.text.toLowerCase();
+    const skipping = this.isSkipping();
+    if (skipping && !Object.hasOwn(conditionalDirectives, name)) return;
+    const handler = directives.get(name);
+    const open = isMemberDirective(name) ? this.openStructs.at(-1) : undefined;
+
+    let label = skipping ? undefined : fields.label;
+    if (label && !substituted && name !== '.macro') {
+      const [first, more] = substitutions.apply([label], line);
+      if (first?.kind === 'name' && !more && !assembly.registerNamed(first.text, line)) label = first;
+    }
+    if (label?.kind === 'number') label = substitutions.numericLabel(label);
+    if (label && !handler?.ownsLabel && !open) this.addLabel(label, line);
+    if (!handler) {
+      const problem = msg('{name} is not a directive that Slotwise knows.', { name: operation.text });
+      assembly.report(
+        diagnose('unknown-directive', ...assembly.suggest(line, operation, problem, () => directives.keys())),
+      );
+      return;
+    }
+    const { predicate, masked } = fields;
+    let { operands } = fields;
+    if (!handler.raw) {
+      if (!substituted) operands = substitutions.apply(operands, line);
+      if (!name.startsWith('#') && name !== '.include' && name !== '.copy') {
+        operands = this.withHere({ ...fields, operands }, line, false).operands;
+      }
+    }
+    const directive: Directive = {
+      name,
+      line,
+      span: statementSpan(line, fields),
+      label,
+      masked,
+      predicate: predicate && !substituted ? substitutions.apply(predicate, line) : predicate,
+      operation,
+      operands,
+    };
+    if (open) addMember(assembly, open, directive);
+    else handler.run(directive, this);
+  }
+}

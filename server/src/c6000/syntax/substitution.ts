@@ -1,0 +1,232 @@
+import { limits } from '../../core/limits';
+import { msg } from '../../core/message';
+import type { Assembly } from './assembly';
+import { numberNow } from './expression';
+import type { Input } from './input';
+import { type Line, refuse, spanAt } from './line';
+import { callStringFunction, isStringFunction } from './strings';
+import { machineRegister } from './symbols';
+import { replaced, splitAtCommas, type Token, textOf, tokenize } from './tokens';
+
+/** What a substitution symbol, or a `#define`, stands for. */
+export interface Replacement {
+  readonly text: string;
+  readonly tokens: readonly Token[];
+  /** For a `#define` that takes arguments. */
+  readonly parameters?: readonly string[];
+}
+
+/** TI's assembler reads 200 characters a line, so this is far above any real use. */
+const longestText = 10_000;
+
+/** The index of the bracket that closes the one at `open`, or -1. */
+function closer(tokens: readonly Token[], open: number): number {
+  for (let at = open, depth = 0; at < tokens.length; at++) {
+    if (tokens[at].text === '(') depth++;
+    else if (tokens[at].text === ')' && --depth === 0) return at;
+  }
+  return -1;
+}
+
+/** Text that stands for other text: `.asg`, macro parameters, `#define`, and local labels. */
+export class Substitutions {
+  private readonly symbols = new Map<string, Replacement>();
+  private readonly mapped = new Set<string>();
+  /** How often each of GNU's numeric labels has been defined. */
+  private readonly numericLabels = new Map<string, number>();
+  /** The symbols being replaced, which stand for themselves inside their own text. */
+  private readonly active: string[] = [];
+
+  constructor(
+    private readonly assembly: Assembly,
+    private readonly input: Input,
+  ) {}
+
+  get(name: string): Replacement | undefined {
+    return this.input.locals?.get(name) ?? this.symbols.get(name);
+  }
+
+  replacement(text: string, line: Line): Replacement {
+    if (text.length > longestText) this.refuse(line);
+    return { text, tokens: tokenize(text, this.assembly.gnu) };
+  }
+
+  /** Binds a macro's own symbol of that name, or else the file's. */
+  assign(line: Line, name: Token, replacement: Replacement): void {
+    const { locals } = this.input;
+    if (locals?.has(name.text)) {
+      locals.set(name.text, replacement);
+      return;
+    }
+    this.symbols.set(name.text, replacement);
+    const register = machineRegister(replacement.text);
+    this.assembly.note(register ? 'alias' : 'constant', line, name, register ?? replacement.text);
+  }
+
+  /** A name from the options. */
+  predefine(name: string, text: string): void {
+    this.symbols.set(name, { text, tokens: tokenize(text) });
+  }
+
+  remove(name: string): void {
+    this.symbols.delete(name);
+  }
+
+  /** `.map` outside a procedure. */
+  map(line: Line, name: Token, register: Token): void {
+    this.mapped.add(name.text);
+    this.assign(line, name, { text: register.text, tokens: [register] });
+  }
+
+  clearMap(): void {
+    for (const name of this.mapped) this.symbols.delete(name);
+    this.mapped.clear();
+  }
+
+  /** The name that GNU's `1:` defines this time. */
+  numericLabel(label: Token): Token {
+    const count = (this.numericLabels.get(label.text) ?? 0) + 1;
+    this.numericLabels.set(label.text, count);
+    return replaced(label, 'name', `$${label.text}$${count}`);
+  }
+
+  /** Returns the same list where nothing is replaced. */
+  apply(tokens: readonly Token[], line: Line): readonly Token[] {
+    if (!tokens.some(this.mayChange)) return tokens;
+    const result: Token[] = [];
+    this.active.length = 0;
+    this.expand(tokens, undefined, line, result);
+    return result;
+  }
+
+  private readonly mayChange = ({ kind, text }: Token): boolean => {
+    if (kind === 'name') return text[0] === '$' || text.endsWith('?') || this.get(text) !== undefined;
+    return kind === 'number' && (text.endsWith('f') || text.endsWith('b'));
+  };
+
+  private expand(tokens: readonly Token[], place: Token | undefined, line: Line, result: Token[]): void {
+    if (place) this.input.spend(tokens.length / 50, line);
+    if (this.active.length > limits.nesting || (place && result.length > longestText)) this.refuse(line);
+    for (let at = 0; at < tokens.length; at++) {
+      const written = tokens[at];
+      let token = place
+        ? replaced(place, written.kind, written.text, at === 0 ? place.spaced : written.spaced)
+        : written;
+      if (!this.mayChange(token)) {
+        result.push(token);
+        continue;
+      }
+      const { text } = token;
+      const replacement = this.active.includes(text) ? undefined : this.get(text);
+      const takesArguments = replacement ? replacement.parameters !== undefined : isStringFunction(text);
+      const close = takesArguments && tokens[at + 1]?.text === '(' ? closer(tokens, at + 1) : -1;
+      const args = close < 0 ? [] : splitAtCommas(tokens.slice(at + 2, close));
+      if (close >= 0) {
+        if (!place) token = { ...token, end: tokens[close].end };
+        at = close;
+      }
+      if (replacement && (!takesArguments || close >= 0)) {
+        const body = takesArguments ? this.withArguments(replacement, args, line) : replacement.tokens;
+        this.active.push(text);
+        this.expand(body, token, line, result);
+        this.active.pop();
+      } else if (close >= 0) {
+        const value = callStringFunction(text, args, this, this.assembly, line);
+        if (value < 0) result.push(replaced(token, 'mark', '-'));
+        result.push(replaced(token, 'number', String(Math.abs(value))));
+      } else result.push(this.localLabel(token));
+    }
+  }
+
+  private withArguments({ tokens, parameters = [] }: Replacement, args: readonly Token[][], line: Line): Token[] {
+    const body: Token[] = [];
+    tokens.forEach((token, at) => {
+      if (token.text === '##' || token.text === '#') return;
+      const before = tokens[at - 1]?.text;
+      const index = parameters.indexOf(token.text);
+      let part = index < 0 ? [token] : (args[index] ?? []);
+      if (before === '#') part = [replaced(token, 'string', `"${textOf(part)}"`)];
+      else if (before === '##') {
+        const left = body.splice(-1);
+        part = [...this.replacement(textOf(left) + textOf(part), line).tokens];
+        token = left[0] ?? token;
+      } else if (index >= 0 && tokens[at + 1]?.text !== '##') {
+        const expanded: Token[] = [];
+        this.active.push('');
+        this.expand(part, token, line, expanded);
+        this.active.pop();
+        part = expanded;
+      }
+      for (const [n, each] of part.entries()) body.push(n === 0 ? { ...each, spaced: token.spaced } : each);
+      if (body.length > longestText) this.refuse(line);
+    });
+    return body;
+  }
+
+  /** Gives `name?`, `$1`, `1b` and `1f` the names that are theirs alone. */
+  private localLabel(token: Token): Token {
+    const { text } = token;
+    if (text.endsWith('?')) return replaced(token, 'name', `${text.slice(0, -1)}$${this.input.block}$`);
+    if (/^\$\d$/.test(text)) return replaced(token, 'name', `${text}$${this.input.block}$`);
+    if (!/^\d+[fb]$/.test(text)) return token;
+    const number = text.slice(0, -1);
+    const count = (this.numericLabels.get(number) ?? 0) + (text.endsWith('f') ? 1 : 0);
+    return count === 0 ? token : replaced(token, 'name', `$${number}$${count}`);
+  }
+
+  /** The tokens of a line of a macro or a repetition, after TI's `:name:` and GNU's `\name`. */
+  force(text: string, line: Line): Token[] {
+    const { gnu } = this.assembly;
+    const { gnuArguments } = this.input;
+    if (!text.includes(gnuArguments ? '\\' : ':')) return tokenize(text, gnu);
+    const pattern = gnuArguments ? /\\(\w+|@|\(\))/g : /:([A-Za-z_$][\w$]*)(?:\(([^:;]*)\))?:/g;
+    let forced = '';
+    /** For each character of `forced`, the columns that it came from. */
+    const starts: number[] = [];
+    const ends: number[] = [];
+    let copied = 0;
+    const copy = (to: number): void => {
+      for (forced += text.slice(copied, to); copied < to; copied++) {
+        starts.push(copied);
+        ends.push(copied + 1);
+      }
+    };
+    for (const match of text.matchAll(pattern)) {
+      const value = gnuArguments ? gnuArguments.get(match[1]) : this.substring(match[1], match[2], line, match.index);
+      if (value === undefined) continue;
+      copy(match.index);
+      copied += match[0].length;
+      forced += value;
+      if (forced.length > longestText) this.refuse(line);
+      for (let n = 0; n < value.length; n++) {
+        starts.push(match.index);
+        ends.push(copied);
+      }
+    }
+    copy(text.length);
+    this.input.spend(forced.length / 200, line);
+    return tokenize(forced, gnu).map((token) => {
+      const [start, end] = [starts[token.start], ends[token.end - 1]];
+      return { ...token, start, end, written: text.slice(start, end) === token.text };
+    });
+  }
+
+  /** `:name(start, length):` counts characters from 1. */
+  private substring(name: string, subscript: string | undefined, line: Line, column: number): string | undefined {
+    const text = this.get(name)?.text;
+    if (text === undefined || !subscript) return text;
+    const tokens = tokenize(subscript).map((token) => ({ ...token, start: column, end: column + 1, written: false }));
+    const [start = 1, length = 1] = splitAtCommas(this.apply(tokens, line)).map((part) =>
+      part.length > 0 ? numberNow(this.assembly, line, part) : undefined,
+    );
+    return text.slice(start - 1, start - 1 + length);
+  }
+
+  private refuse(line: Line): never {
+    const message = msg('Substitution here goes past {n} characters, or {depth} levels.', {
+      n: longestText,
+      depth: limits.nesting,
+    });
+    refuse(spanAt(line, 0, 0), message);
+  }
+}
