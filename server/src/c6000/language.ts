@@ -1,4 +1,6 @@
 import type { Language } from '../core/language';
+import { compile, syntaxes } from './emit/compile';
+import { emitRules } from './emit/rules';
 import { analyzeParts, type Part } from './parts';
 import { syntaxRules } from './rules';
 import { fileOptions, recognises } from './syntax/dialect';
@@ -14,7 +16,10 @@ export const c6000: Language = {
   comments: [[';'], ['*']],
   rules: {
     ...syntaxRules,
+    ...emitRules,
   },
+  syntaxes,
+  compile,
   recognises,
   fileOptions,
   analyze: async (source, context) => analyzeParts(parts, await parse(source, context), source, context),

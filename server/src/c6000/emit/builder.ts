@@ -1,0 +1,133 @@
+import { msg } from '../../core/message';
+import type { Span } from '../../core/source';
+import { constant } from '../isa/aliases';
+import { renameRegisters } from '../isa/effects';
+import type { Instruction, Operand, Predicate } from '../isa/operation';
+import type { Register } from '../isa/registers';
+import { operationsOf } from '../isa/resolve';
+import { formsOf } from '../isa/table';
+import { type AliasRules, aliasRules, circularRegisters, orderings } from '../linear/ordering';
+import { type Block, type Code, isMachine, type Purpose, type Routine } from './code';
+import { jump, loadConstant, move } from './instructions';
+import { refusal } from './rules';
+import { accessesOf } from './shapes';
+
+/** Scheduling compares the instructions of a block in pairs, so a longer run of them is cut into blocks. */
+const longestBlock = 600;
+
+/** Code for these does nothing but give a value to a register. */
+const optionalPurposes: readonly (Purpose | undefined)[] = ['argument', 'copy', 'trip count', 'loop exit'];
+
+/** Collects linear instructions into the blocks of a routine. */
+export class Builder {
+  /** That of the blocks from here on. */
+  weight = 1;
+  private pending: { instruction: Instruction; span: Span; purpose?: Purpose }[] = [];
+  private labels: string[] = [];
+  private readonly rules: AliasRules;
+
+  constructor(
+    readonly routine: Routine,
+    /** Makes a label that the file does not have yet. */
+    readonly newLabel: (stem: string) => string,
+  ) {
+    this.rules = aliasRules(routine.procedure, routine.options);
+  }
+
+  /** Whether control can get to the code added next. */
+  get reachable(): boolean {
+    return this.labels.length > 0 || (this.routine.blocks.at(-1)?.falls ?? true);
+  }
+
+  /** The register that stands for a name of the source's. */
+  bind(name: Register): Register {
+    return this.routine.procedure.variables.get(name)?.register ?? name;
+  }
+
+  add(written: Instruction, span: Span, purpose?: Purpose): void {
+    if (this.pending.length >= longestBlock) this.close();
+    const bound = renameRegisters(written, ({ register }) => this.bind(register));
+    const instruction = this.fitted(this.repinned(bound), span);
+    this.pending.push({ instruction, span, purpose });
+  }
+
+  /** All the sources are read before any destination is written. */
+  moveAll(moves: readonly (readonly [from: Register, to: Register])[], span: Span, purpose: Purpose): void {
+    const between = moves.map(() => this.routine.fresh());
+    for (const [at, [from]] of moves.entries()) this.add(move(from, between[at]), span, purpose);
+    for (const [at, [, to]] of moves.entries()) this.add(move(between[at], to), span, purpose);
+  }
+
+  label(name: string): void {
+    if (this.pending.length > 0 || this.routine.blocks.length === 0) this.close();
+    this.labels.push(name);
+  }
+
+  branch(target: string, predicate: Predicate | undefined, span: Span, purpose?: Purpose): void {
+    this.add(jump(target, predicate), span, purpose);
+    this.close({ target, falls: predicate !== undefined });
+  }
+
+  close(end: Partial<Block> = {}): void {
+    if (this.reachable) {
+      this.routine.blocks.push({ labels: this.labels, code: this.ordered(), falls: true, weight: this.weight, ...end });
+    }
+    this.labels = [];
+    this.pending = [];
+  }
+
+  /** Worked out here, on the source's own pointers, as copies and spills would hide which addresses overlap. */
+  private ordered(): Code[] {
+    const { routine, pending } = this;
+    const ruled = [...pending.keys()].filter(
+      (at) => pending[at].purpose !== 'interrupts' || pending[at].instruction.operands.length > 0,
+    );
+    const operations = ruled.map((at) => operationsOf(pending[at].instruction, routine.options.cpu)[0]);
+    const after = pending.map((): [number, number][] => []);
+    for (const { from, to, latency } of orderings(operations, this.rules, false)) {
+      after[ruled[to]].push([ruled[from], latency]);
+    }
+    return pending.map(({ instruction, span, purpose }, id) => {
+      const optional = optionalPurposes.includes(purpose);
+      return routine.code(instruction, { span, purpose, optional, order: { id, after: after[id] } });
+    });
+  }
+
+  /** Keeps as much of the unit specifier as can be honoured. The cross path follows from the registers. */
+  private repinned({ pin, ...instruction }: Instruction): Instruction {
+    if (!pin || this.routine.options.ignorePins) return instruction;
+    const { unit, side, dataSide } = pin;
+    // A pointer that the source puts in a machine register may be circular, and so cannot be copied to suit a pin.
+    const fixed = accessesOf(instruction).some(
+      ({ register }) => isMachine(register) && circularRegisters.includes(register),
+    );
+    const pins = fixed ? [{ unit }] : [{ unit, side, dataSide }, { side, dataSide }, { unit }];
+    const pinned = pins.map((each) => ({ ...instruction, pin: each }));
+    return pinned.find((each) => this.routine.shapes.of(each).feasible) ?? instruction;
+  }
+
+  /** Puts a constant that is too large for its field in a register. */
+  private fitted(instruction: Instruction, span: Span): Instruction {
+    const { shapes } = this.routine;
+    if (shapes.of(instruction).feasible) return instruction;
+    const register = this.routine.fresh();
+    const bytes = formsOf(instruction.mnemonic)[0]?.memory?.bytes ?? 1;
+    for (const [at, operand] of instruction.operands.entries()) {
+      let value: Operand = operand.kind === 'address' ? operand.offset : operand;
+      if (value.kind !== 'constant') continue;
+      let replacement: Operand = { kind: 'register', register };
+      if (operand.kind === 'address') {
+        const scalable = !operand.scaled && value.value !== undefined && value.value % bytes === 0;
+        if (scalable) value = constant((value.value ?? 0) / bytes);
+        replacement = { ...operand, offset: replacement, scaled: operand.scaled || scalable };
+      }
+      const operands = instruction.operands.map((each, index) => (index === at ? replacement : each));
+      if (!shapes.of({ ...instruction, operands }).feasible) continue;
+      for (const load of loadConstant(value, register))
+        this.pending.push({ instruction: load, span, purpose: 'constant' });
+      return { ...instruction, operands };
+    }
+    const details = { mnemonic: instruction.mnemonic, cpu: this.routine.options.cpu };
+    throw refusal(span, msg('The {cpu} has no form of {mnemonic} for these operands.', details));
+  }
+}

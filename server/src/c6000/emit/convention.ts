@@ -1,0 +1,22 @@
+import type { Cpu } from '../../core/options';
+import { machineRegisters, type Register, registersPerSide } from '../isa/registers';
+
+/* TI's C calling convention. */
+
+export const returnAddress = 'B3';
+export const argumentRegisters: readonly Register[] = [4, 6, 8, 10, 12].flatMap((index) => [`A${index}`, `B${index}`]);
+
+const indexOf = (register: Register): number => Number(register.slice(1));
+
+/** The registers that pass a value of one word or two, low word first. */
+export function passedIn(first: Register): Register[] {
+  return [first, `${first[0]}${indexOf(first) + 1}`];
+}
+
+export function isCalleeSaved(register: Register): boolean {
+  return indexOf(register) >= 10 && indexOf(register) <= 15;
+}
+
+export function registersOf(cpu: Cpu): Register[] {
+  return machineRegisters.filter((register) => indexOf(register) < registersPerSide(cpu));
+}

@@ -1,0 +1,57 @@
+import type { Constant, Operand } from '../isa/operation';
+import type { Program } from '../syntax/program';
+
+function constantsIn(operand: Operand): Constant[] {
+  if (operand.kind === 'address') return constantsIn(operand.offset);
+  return operand.kind === 'constant' ? [operand] : [];
+}
+
+/** The labels of one output file. */
+export class Labels {
+  /** Those that an operand or a data word names, or that other files can see. */
+  readonly referenced: Set<string>;
+  private readonly taken: Set<string>;
+  private readonly spellings = new Map<string, string>();
+  private readonly counts = new Map<string, number>();
+
+  constructor({ procedures, sections, globals, definitions }: Program) {
+    const items = [...procedures.flatMap(({ body }) => body), ...sections.flatMap((section) => section.items)];
+    const operands = items.flatMap((item): readonly Operand[] => {
+      if (item.kind === 'data') return (item.relocations ?? []).map(({ value }) => value);
+      if (item.kind === 'call') return [item.target];
+      return item.kind === 'instruction' ? item.operands : [];
+    });
+    this.referenced = new Set([
+      ...globals,
+      ...operands.flatMap(constantsIn).flatMap(({ symbol }) => symbol?.name ?? []),
+    ]);
+    this.taken = new Set([...this.referenced, ...definitions.map(({ name }) => name)]);
+  }
+
+  create = (wanted: string): string => {
+    const stem = wanted.replace(/\W+/g, '_').replace(/^(?=\d)/, 'L');
+    let name = stem;
+    while (this.taken.has(name)) {
+      this.counts.set(stem, (this.counts.get(stem) ?? 1) + 1);
+      name = `${stem}${this.counts.get(stem)}`;
+    }
+    this.taken.add(name);
+    return name;
+  };
+
+  /** As in the source, unless it is a local label, which has a meaning only where it was written. */
+  spell(name: string): string {
+    if (/^(?!\$\d)[A-Za-z_.$][\w.$]*$/.test(name)) return name;
+    const spelling = this.spellings.get(name) ?? this.create(name);
+    this.spellings.set(name, spelling);
+    return spelling;
+  }
+
+  spellOperand = (operand: Operand): Operand => {
+    const spelt = (value: Constant): Constant =>
+      value.symbol ? { ...value, symbol: { ...value.symbol, name: this.spell(value.symbol.name) } } : value;
+    if (operand.kind === 'address' && operand.offset.kind === 'constant')
+      return { ...operand, offset: spelt(operand.offset) };
+    return operand.kind === 'constant' ? spelt(operand) : operand;
+  };
+}

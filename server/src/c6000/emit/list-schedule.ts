@@ -1,0 +1,191 @@
+import type { Cpu } from '../../core/options';
+import { capacity, readsPerRegister, stallsOnCrossRead } from '../isa/claims';
+import { effects } from '../isa/effects';
+import { crossingOperand } from '../isa/place';
+import type { Register } from '../isa/registers';
+import { type Block, type Code, isBranch, type Routine } from './code';
+import { type Wait, waitsOf } from './dependences';
+import type { Choice } from './shapes';
+
+/* List scheduling of one block. Every result has landed by its end, so blocks can follow each other in any order. */
+
+export interface Issue {
+  readonly code: Code;
+  readonly cycle: number;
+  readonly choice: Choice;
+  readonly mask: number;
+}
+
+export interface BlockSchedule {
+  /** In the order of the block's code. */
+  readonly issues: readonly Issue[];
+  readonly length: number;
+}
+
+const branchCycles = 6;
+const packetSize = 8;
+/** The loop buffer reads its count this long after the move that sets it. */
+const loopCountCycles = 4;
+
+class Reservations {
+  private readonly cycles: Map<string, number>[] = [];
+
+  constructor(private readonly cpu: Cpu) {}
+
+  /** Takes all that the instruction needs, or nothing. */
+  take({ shape, registers }: Code, choice: Choice, issue: number): boolean {
+    const needs = choice.claims.map(({ resource, cycle, amount }) => ({
+      ...{ resource, cycle, amount },
+      limit: capacity(resource, this.cpu),
+    }));
+    needs.push({ resource: 'packet', cycle: 0, amount: 1, limit: packetSize });
+    shape.fields.forEach(({ read, role }, at) => {
+      if (!read || role === 'predicate') return;
+      for (let cycle = read.first; cycle <= read.last; cycle++) {
+        needs.push({ resource: `read ${registers[at]}`, cycle, amount: 1, limit: readsPerRegister });
+      }
+    });
+    const add = (count: number, sign: number): boolean =>
+      needs.slice(0, count).reduce((fits, { resource, cycle, amount, limit }) => {
+        this.cycles[issue + cycle] ??= new Map();
+        const used = (this.cycles[issue + cycle].get(resource) ?? 0) + sign * amount;
+        this.cycles[issue + cycle].set(resource, used);
+        return fits && used <= limit;
+      }, true);
+    if (add(needs.length, 1)) return true;
+    add(needs.length, -1);
+    return false;
+  }
+
+  isTaken(resource: string | undefined, cycle: number): boolean {
+    return resource !== undefined && (this.cycles[cycle]?.get(resource) ?? 0) > 0;
+  }
+}
+
+/** The registers that the pipelined loop after a block reads across in its first cycle. */
+function readAcrossNext({ packets }: Block): Register[] {
+  return (packets?.find(({ lines }) => lines)?.lines ?? []).flatMap(({ placed }) =>
+    effects(placed)
+      .reads.filter(({ operand }) => operand === crossingOperand(placed))
+      .map(({ register }) => register),
+  );
+}
+
+function controlOf({ shape }: Code): string | undefined {
+  return shape.model.operands.find((operand) => operand.kind === 'control')?.name;
+}
+
+class ListScheduler {
+  private readonly codes: readonly Code[];
+  private readonly waits: Wait[][];
+  private readonly masks: number[];
+  /** The cycles from each instruction's issue to the earliest end of the block. */
+  private readonly tails: number[];
+  private readonly heights: number[];
+  private readonly issues: Issue[] = [];
+  private readonly reservations: Reservations;
+  /** How much work still wants each unit. */
+  private readonly demand = new Map<string | undefined, number>();
+  /** When each register takes a result that would stall a cross path in the next cycle. */
+  private readonly landings = new Map<Register, number>();
+
+  constructor(
+    block: Block,
+    private readonly routine: Routine,
+  ) {
+    const { cpu } = routine.options;
+    this.codes = block.code;
+    this.waits = waitsOf(block.code);
+    this.reservations = new Reservations(cpu);
+    this.masks = block.code.map(({ shape, registers }) => shape.maskOf(registers, routine.sideOf));
+    const watched = stallsOnCrossRead(cpu) ? readAcrossNext(block) : [];
+    this.tails = block.code.map((code, node) => {
+      const { form } = this.choices(node)[0].placed;
+      const settling = code.registers.some(
+        (register, at) => code.shape.fields[at].write !== undefined && watched.includes(register),
+      );
+      // The caller or callee may look at CSR.SAT at once.
+      const saturating = form.saturates === true && block.leaving !== undefined;
+      return controlOf(code) === 'ILC' ? loopCountCycles : form.delaySlots + 1 + Number(settling || saturating);
+    });
+    this.heights = [...this.tails];
+    for (let node = block.code.length - 1; node >= 0; node--) {
+      this.addDemand(node, 1);
+      for (const [earlier, latency] of this.waits[node]) {
+        this.heights[earlier] = Math.max(this.heights[earlier], this.heights[node] + latency);
+      }
+    }
+  }
+
+  /** Instructions pass at most `window` earlier ones, which limits how many values are live at once. */
+  run(window: number): BlockSchedule {
+    const { codes } = this;
+    // These belong at the block's end: a branch lands there, and interrupts should be masked no sooner.
+    const closing = codes.findIndex((code, node) => node === codes.length - 1 && (isBranch(code) || masks(code)));
+    let waiting = [...codes.keys()].filter((node) => node !== closing);
+    for (let cycle = 0; waiting.length > 0; cycle++) {
+      for (let issued = true; issued; ) {
+        const ready = waiting.slice(0, window).filter((node) => this.earliest(node) <= cycle);
+        ready.sort((a, b) => this.heights[b] - this.heights[a] || a - b);
+        issued = ready.filter((node) => this.issue(node, cycle)).length > 0;
+        if (issued) waiting = waiting.filter((node) => !this.issues[node]);
+      }
+    }
+    let length = this.issues.reduce((end, { cycle }, node) => Math.max(end, cycle + this.tails[node]), 0);
+    if (closing >= 0) {
+      const tail = isBranch(codes[closing]) ? branchCycles : 1;
+      let cycle = Math.max(length - tail, this.earliest(closing));
+      while (!this.issue(closing, cycle)) cycle++;
+      length = cycle + tail;
+    }
+    return { issues: this.issues, length };
+  }
+
+  private choices(node: number): readonly Choice[] {
+    return this.codes[node].shape.choices(this.masks[node]);
+  }
+
+  private addDemand(node: number, sign: number): void {
+    const choices = this.choices(node);
+    for (const { unit } of choices) this.demand.set(unit, (this.demand.get(unit) ?? 0) + sign / choices.length ** 2);
+  }
+
+  private earliest(node: number): number {
+    // CSR.SAT may still be on its way from the block before.
+    let cycle = ['CSR', 'SSR'].includes(controlOf(this.codes[node]) ?? '') ? 1 : 0;
+    for (const [earlier, latency] of this.waits[node]) {
+      const issue = this.issues[earlier];
+      if (!issue) return Number.POSITIVE_INFINITY;
+      cycle = Math.max(cycle, issue.cycle + latency);
+    }
+    return cycle;
+  }
+
+  private issue(node: number, cycle: number): boolean {
+    const code = this.codes[node];
+    const stalls = ({ crossing }: Choice): boolean =>
+      crossing.some((at) => this.landings.get(code.registers[at]) === cycle - 1);
+    const choice = this.choices(node)
+      .filter((each) => !this.reservations.isTaken(each.unit, cycle) && !stalls(each))
+      .sort((a, b) => (this.demand.get(a.unit) ?? 0) - (this.demand.get(b.unit) ?? 0))
+      .find((each) => this.reservations.take(code, each, cycle));
+    if (!choice) return false;
+    this.issues[node] = { code, cycle, choice, mask: this.masks[node] };
+    this.addDemand(node, -1);
+    if (stallsOnCrossRead(this.routine.options.cpu)) {
+      code.shape.fields.forEach(({ write, role }, at) => {
+        const loaded = choice.placed.form.memory !== undefined && role !== 'base';
+        if (write !== undefined && !loaded) this.landings.set(code.registers[at], cycle + write);
+      });
+    }
+    return true;
+  }
+}
+
+function masks({ shape, purpose }: Code): boolean {
+  return purpose === 'interrupts' && shape.model.mnemonic === 'DINT';
+}
+
+export function scheduleBlock(block: Block, routine: Routine, window = Number.POSITIVE_INFINITY): BlockSchedule {
+  return new ListScheduler(block, routine).run(window);
+}

@@ -1,0 +1,178 @@
+import { msg } from '../../core/message';
+import type { Span } from '../../core/source';
+import type { Operand, Predicate } from '../isa/operation';
+import { type Flow, loopRanges, registersIn } from '../linear/flow';
+import type { LinearItem, Statement } from '../syntax/program';
+import type { Builder } from './builder';
+import { instruction, move, when } from './instructions';
+import { type Bindings, Linkage } from './linkage';
+import { refusal } from './rules';
+
+/* From the items of a procedure to blocks of instructions that the machine has. */
+
+/** Guessed iterations of a loop, for weighing one block against another. */
+export const loopWeight = 8;
+
+const branches = ['B', 'BNOP', 'RET', 'RETNOP', 'BDEC', 'BPOS'];
+/** These assume a schedule, which linear assembly does not have. */
+const scheduledOnly = /^(CALL.*|RETP|ADDKPC|SPLOOP.?|SPKERNELR?|SPMASKR?)$/;
+/** These must not end up in the delay slots of a branch. */
+const interrupting = ['IDLE', 'SWE', 'SWENR'];
+
+/** Takes over the items from a loop's label to its branch. */
+export interface LoopLowering {
+  readonly tail: number;
+  lower(lowering: Lowering): void;
+}
+
+export class Lowering {
+  private readonly linkage: Linkage;
+  /** Code that is rarely run, and so goes after the rest. */
+  private readonly asides: (() => void)[] = [];
+  /** Where a branch to a pipelined loop's label goes instead. */
+  readonly entries = new Map<string, string>();
+
+  constructor(
+    readonly builder: Builder,
+    readonly flow: Flow,
+    /** The labels that anything refers to. Others need not start a block. */
+    private readonly referenced: ReadonlySet<string>,
+  ) {
+    this.linkage = new Linkage(builder, flow);
+  }
+
+  /** `loops` are by the place of their label in the body. */
+  run(loops: ReadonlyMap<number, LoopLowering>): Bindings {
+    const { builder, linkage } = this;
+    const { procedure } = builder.routine;
+    for (const [name, { side, register, preferred }] of procedure.variables) {
+      if (!register) builder.routine.values.set(name, { side, bound: side !== undefined, preferred });
+    }
+    const depths = procedure.body.map(() => 0);
+    for (const { head, tail } of loopRanges(this.flow)) for (let at = head; at <= tail; at++) depths[at]++;
+
+    linkage.enter();
+    for (let at = 0; at < procedure.body.length; at++) {
+      const loop = loops.get(at);
+      const weight = loopWeight ** Math.min(depths[at] - (loop ? 1 : 0), 6);
+      // A label first closes the block before it, which has the old weight.
+      if (procedure.body[at].kind !== 'label') builder.weight = weight;
+      if (loop) loop.lower(this);
+      else this.item(procedure.body[at]);
+      at = loop?.tail ?? at;
+    }
+    builder.weight = 1;
+
+    const { extent } = procedure;
+    const end = { ...extent, line: extent.endLine, column: 0 };
+    const last =
+      procedure.kind !== 'cproc' && this.asides.length > 0 ? builder.newLabel(`${procedure.name}_end`) : undefined;
+    if (procedure.kind === 'cproc') linkage.return(undefined, end);
+    else if (last) builder.branch(last, undefined, end, 'return');
+    for (const aside of this.asides) aside();
+    if (last) builder.label(last);
+    if (procedure.kind !== 'cproc') linkage.leave(undefined, end);
+    return linkage.bindings;
+  }
+
+  aside(lower: () => void): void {
+    this.asides.push(lower);
+  }
+
+  /** `target` replaces the label of a branch. */
+  item(item: LinearItem, target?: string): void {
+    switch (item.kind) {
+      case 'trip':
+        return;
+      case 'label':
+        if (this.referenced.has(item.name)) this.builder.label(item.name);
+        return;
+      case 'unknown':
+        throw refusal(item.span, msg('This line is not modelled, so no code can be written for its procedure.'));
+      case 'call':
+        this.only(item.predicate, item.span, () => this.linkage.call(item));
+        return;
+      case 'return':
+        if (this.builder.routine.procedure.kind !== 'cproc')
+          throw refusal(item.span, msg('Only a .cproc can hold a .return.'));
+        this.only(item.predicate, item.span, () => this.linkage.return(item.value, item.span));
+        return;
+      default:
+        if (branches.includes(item.mnemonic)) this.branch(item, target);
+        else this.statement(item);
+    }
+  }
+
+  /** Branches around code that cannot take a predicate. */
+  private only(predicate: Predicate | undefined, span: Span, lower: () => void): void {
+    const around = predicate && this.builder.newLabel(`${this.builder.routine.procedure.name}_skip`);
+    if (around) this.builder.branch(around, { ...predicate, negated: !predicate.negated }, span);
+    lower();
+    if (around) this.builder.label(around);
+  }
+
+  private statement(statement: Statement): void {
+    const { builder } = this;
+    const { mnemonic, operands, predicate, span } = statement;
+    if (mnemonic === 'NOP') return;
+    if (scheduledOnly.test(mnemonic)) {
+      throw refusal(
+        span,
+        msg('{mnemonic} belongs in scheduled code. Use .call for a call, and B for a loop.', { mnemonic }),
+      );
+    }
+    const halves = operands.map(registersIn);
+    if (mnemonic === 'ZERO' && operands[0]?.kind === 'pair') {
+      const tested = this.steady(predicate, halves[0], span);
+      for (const half of halves[0]) builder.add(when(tested, instruction('ZERO', half)), span);
+    } else if (mnemonic === 'MV' && operands.every(({ kind }) => kind === 'pair')) {
+      // The machine's own move of a pair keeps only 40 bits.
+      const [from, to] = halves.map((pair) => pair.map((half) => builder.bind(half)));
+      const tested = this.steady(predicate, to, span);
+      const high = from[1] === to[0] ? builder.routine.fresh() : from[1];
+      if (high !== from[1]) builder.add(move(from[1], high), span, 'copy');
+      builder.add(when(tested, move(from[0], to[0])), span);
+      builder.add(when(tested, move(high, to[1])), span);
+    } else builder.add(statement, span);
+    if (interrupting.includes(mnemonic)) builder.close();
+  }
+
+  /** The predicate, in a register that writes to `written` leave alone. */
+  private steady(predicate: Predicate | undefined, written: readonly string[], span: Span): Predicate | undefined {
+    const { builder } = this;
+    if (!predicate || !written.some((name) => builder.bind(name) === builder.bind(predicate.register)))
+      return predicate;
+    const register = builder.routine.fresh();
+    builder.add(move(predicate.register, register), span, 'copy');
+    return { ...predicate, register };
+  }
+
+  private branch(statement: Statement, replacement: string | undefined): void {
+    const { builder } = this;
+    const { operands, span } = statement;
+    const [target] = operands;
+    const predicate = ['BDEC', 'BPOS'].includes(statement.mnemonic) ? this.countTest(statement) : statement.predicate;
+    const symbol = target.kind === 'constant' ? target.symbol : undefined;
+    if (symbol && this.flow.labels.has(symbol.name)) {
+      if (symbol.addend !== 0)
+        throw refusal(span, msg('A branch in linear assembly must go to a label, with no offset.'));
+      builder.branch(replacement ?? this.entries.get(symbol.name) ?? symbol.name, predicate, span);
+    } else if (builder.routine.procedure.kind === 'cproc') {
+      throw refusal(span, msg('A branch cannot leave a .cproc. Use .return or .call.'));
+    } else this.only(predicate, span, () => this.linkage.leave(target, span));
+  }
+
+  /** BDEC and BPOS as a comparison, since their reach is short and their counter may have to be spilled. */
+  private countTest({ mnemonic, operands, predicate, span }: Statement): Predicate {
+    const { builder } = this;
+    const counter: Operand = operands[1];
+    const taken = { register: builder.routine.fresh(), negated: false };
+    const testsItself = predicate?.register === registersIn(counter)[0] && !predicate.negated;
+    builder.add(instruction('CMPLT', testsItself ? 0 : -1, counter, taken.register), span);
+    if (predicate && !testsItself) {
+      builder.add(when({ ...predicate, negated: !predicate.negated }, instruction('ZERO', taken.register)), span);
+    }
+    if (mnemonic === 'BDEC') builder.add(when(taken, instruction('SUB', counter, 1, counter)), span);
+    return taken;
+  }
+}
