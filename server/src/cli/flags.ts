@@ -9,7 +9,8 @@ import { unknownCode } from '../service/comments';
 import { languageById } from '../service/detect';
 import type { Severities } from '../service/file';
 import { wordingFor } from '../service/locales';
-import { gather, type OptionRow, optionTable, readOption } from '../service/options';
+import { gather, type OptionRow, optionTable } from '../service/options';
+import { readSharedOption } from '../service/settings';
 import { allRules, severityChoices } from '../service/rules';
 import type { Common } from './invocation';
 
@@ -55,10 +56,8 @@ export function addCommonFlags(command: Command): () => Common {
     command.addOption(
       flagFor(row).argParser((text: string | undefined) => {
         const value = row.key === 'includePaths' && text ? URI.file(path.resolve(text)).toString() : text;
-        const reading = readOption(row, value);
+        const reading = readSharedOption(row, value);
         if ('problem' in reading) reject(reading.problem);
-        const problem = languages.map((language) => language.optionProblem?.(reading.options)).find(Boolean);
-        if (problem) reject(problem);
         given.push(reading.options);
         return text;
       }),

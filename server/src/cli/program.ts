@@ -9,7 +9,8 @@ import { Invocation, status } from './invocation';
 
 const callHelp = "A C6000 function and its arguments, such as 'fir(i16{1,2,3,4}, i16[200], 2)'.";
 
-function createProgram(pool: WorkerPool): Command {
+function createProgram(script: string): Command {
+  const pool = new WorkerPool(script);
   const program = new Command('slotwise')
     .description(description)
     .version(version)
@@ -78,17 +79,28 @@ function createProgram(pool: WorkerPool): Command {
     .requiredOption('-o, --output <page.html>', 'The page to write.');
   implement(reporting, (call, [name]) => report(call, name, reporting.opts()));
 
+  program
+    .command('lsp')
+    .description('Run the language server, for any editor.')
+    .option('--stdio', 'Talk over standard input and output (the default).')
+    .option('--node-ipc', "Talk over Node's channel to the parent process.")
+    .option('--clientProcessId <id>', 'End when this process does.')
+    .action(async (flags: { nodeIpc?: boolean }) => {
+      const { startServer } = await import('../lsp/main');
+      startServer(pool, script, flags.nodeIpc ? 'ipc' : 'stdio');
+    });
+
   return program;
 }
 
-export async function main(argv: readonly string[], workerScript: string): Promise<void> {
+export async function main(argv: readonly string[], script: string): Promise<void> {
   // A reader such as `head` may leave early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
     process.exit();
   });
   try {
-    await createProgram(new WorkerPool(workerScript)).parseAsync(argv);
+    await createProgram(script).parseAsync(argv);
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? status.success : status.misuse;

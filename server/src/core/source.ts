@@ -54,6 +54,18 @@ export function comparePositions(a: Position, b: Position): number {
   return a.line - b.line || a.column - b.column;
 }
 
+/** The text with the edits made. They must not overlap. */
+export function applyEdits({ text }: Source, edits: readonly Edit[]): string {
+  const starts = [0, ...Array.from(text.matchAll(/\r\n|\r|\n/g), (end) => end.index + end[0].length)];
+  let result = '';
+  let copied = 0;
+  for (const { span, text: replacement } of edits.toSorted((a, b) => comparePositions(a.span, b.span))) {
+    result += text.slice(copied, starts[span.line] + span.column) + replacement;
+    copied = starts[span.endLine] + span.endColumn;
+  }
+  return result + text.slice(copied);
+}
+
 /** The end counts as inside, as a cursor just after a word is still on it. */
 export function contains(span: Span, at: Position): boolean {
   const end = { line: span.endLine, column: span.endColumn };

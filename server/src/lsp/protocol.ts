@@ -21,6 +21,9 @@ export const lensCommands = {
   verify: 'slotwise.verify',
 } as const;
 
+/** The semantic token types of the two sides of a C6000. */
+export const sideTokens = { A: 'sideA', B: 'sideB' } as const;
+
 export interface DocumentParams {
   readonly uri: string;
 }

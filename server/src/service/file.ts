@@ -56,6 +56,10 @@ export class SourceFile {
     this.options = overlay(overlay(defaultOptions, preferences.options), this.own);
   }
 
+  withSource(source: Source): SourceFile {
+    return new SourceFile(this.language, source, this.preferences);
+  }
+
   /** The first wave. With `search` off, later waves stop at the heuristic, whatever the file asks for. */
   analyze(around: Surroundings, { search } = { search: true }): Promise<Analysis> {
     return this.attempt(

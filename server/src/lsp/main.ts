@@ -1,0 +1,36 @@
+import { Console } from 'node:console';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { createConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-languageserver/node';
+import { URI } from 'vscode-uri';
+import { nodeHost } from '../host/node-host';
+import type { WorkerPool } from '../host/pool';
+import { serve } from './server';
+
+/** Links into the manual that ships beside the bundle. They name a line, as editors open no heading of a local file. */
+function diagnosticLinks(script: string): Map<string, string> {
+  const page = path.join(path.dirname(script), '..', 'docs', 'diagnostics.md');
+  const links = new Map<string, string>();
+  try {
+    for (const [index, line] of readFileSync(page, 'utf8').split('\n').entries()) {
+      if (line.startsWith('### ')) links.set(line.slice(4).trim(), `${URI.file(page)}#L${index + 1}`);
+    }
+  } catch {
+    // The script also runs alone, and then has no manual to link to.
+  }
+  return links;
+}
+
+export function startServer(pool: WorkerPool, script: string, transport: 'stdio' | 'ipc'): void {
+  // A stray line on standard output would break the protocol.
+  globalThis.console = new Console(process.stderr);
+  const connection =
+    transport === 'ipc'
+      ? createConnection(new IPCMessageReader(process), new IPCMessageWriter(process))
+      : createConnection(process.stdin, process.stdout);
+  // A cancelled analysis may leave promises that nobody awaits any more.
+  process.on('unhandledRejection', (error) => {
+    if ((error as Error)?.name !== 'AbortError') console.error(error);
+  });
+  serve(connection, nodeHost(pool), diagnosticLinks(script));
+}

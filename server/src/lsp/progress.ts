@@ -1,0 +1,39 @@
+import type { Connection, WorkDoneProgressServerReporter } from 'vscode-languageserver';
+
+/** Work that ends sooner than this shows nothing, so that typing does not make the status bar blink. */
+const quietMilliseconds = 600;
+
+/** The client's own progress indicator, for the slow waves of one document. */
+export class Indicator {
+  private status = '';
+  private timer: NodeJS.Timeout | undefined;
+  private reporter: Promise<WorkDoneProgressServerReporter | undefined> | undefined;
+
+  constructor(private readonly connection: Connection) {}
+
+  show(status: string): void {
+    if (status === this.status) return;
+    this.status = status;
+    void this.reporter?.then((reporter) => reporter?.report(status));
+    this.timer ??= setTimeout(() => this.begin(), quietMilliseconds);
+  }
+
+  hide(): void {
+    clearTimeout(this.timer);
+    void this.reporter?.then((reporter) => reporter?.done());
+    this.status = '';
+    this.timer = undefined;
+    this.reporter = undefined;
+  }
+
+  private begin(): void {
+    const { status } = this;
+    this.reporter = this.connection.window.createWorkDoneProgress().then(
+      (reporter) => {
+        reporter.begin('Slotwise', undefined, status);
+        return reporter;
+      },
+      () => undefined,
+    );
+  }
+}
