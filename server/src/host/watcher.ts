@@ -1,27 +1,35 @@
-import { type Stats, unwatchFile, watchFile } from 'node:fs';
+import { statSync } from 'node:fs';
 import { URI } from 'vscode-uri';
+
+const pollMilliseconds = 700;
+
+function stampOf(uri: string): string {
+  try {
+    const entry = statSync(URI.parse(uri).fsPath, { throwIfNoEntry: false });
+    return entry ? `${entry.ctimeMs} ${entry.size}` : 'absent';
+  } catch {
+    return 'unreadable';
+  }
+}
 
 /** Polls, as that also sees a file whose folder does not exist yet, and needs nothing of the editor. */
 export class FileWatcher {
-  private readonly stops = new Map<string, () => void>();
+  private stamps = new Map<string, string>();
 
-  constructor(private readonly changed: (uri: string) => void) {}
+  constructor(changed: (uri: string) => void) {
+    const poll = (): void => {
+      for (const [uri, before] of this.stamps) {
+        const now = stampOf(uri);
+        this.stamps.set(uri, now);
+        if (now !== before) changed(uri);
+      }
+    };
+    setInterval(poll, pollMilliseconds).unref();
+  }
 
   /** Watches these files, and no others. */
-  watch(uris: ReadonlySet<string>): void {
-    for (const [uri, stop] of this.stops) {
-      if (uris.has(uri)) continue;
-      stop();
-      this.stops.delete(uri);
-    }
-    for (const uri of uris) {
-      const { scheme, fsPath } = URI.parse(uri);
-      if (this.stops.has(uri) || scheme !== 'file') continue;
-      const listener = (now: Stats, before: Stats): void => {
-        if (now.ctimeMs !== before.ctimeMs || now.size !== before.size) this.changed(uri);
-      };
-      watchFile(fsPath, { interval: 700, persistent: false }, listener);
-      this.stops.set(uri, () => unwatchFile(fsPath, listener));
-    }
+  watch(uris: readonly string[]): void {
+    const files = uris.filter((uri) => uri.startsWith('file:'));
+    this.stamps = new Map(files.map((uri) => [uri, this.stamps.get(uri) ?? stampOf(uri)]));
   }
 }

@@ -216,7 +216,7 @@ export class Workspace {
   }
 
   private watchIncludes(): void {
-    this.watcher.watch(new Set([...this.documents.values()].flatMap(({ live }) => [...live.includes])));
+    this.watcher.watch([...this.documents.values()].flatMap(({ live }) => [...live.includes]));
   }
 
   /** Between an edit and its analysis there is nothing true to send, unless `analysed` says that none will come. */
