@@ -20,7 +20,12 @@ function schemaOf({ key, values }: OptionRow): object {
     case 'choice':
       return { type: typeof standard, enum: values.choices, default: standard };
     case 'number':
-      return { type: values.fractions ? 'number' : 'integer', minimum: values.min, maximum: values.max, default: standard };
+      return {
+        type: values.fractions ? 'number' : 'integer',
+        minimum: values.min,
+        maximum: values.max,
+        default: standard,
+      };
     case 'switch':
       return { type: 'boolean', default: standard === values.sets };
     case 'text':

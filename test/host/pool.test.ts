@@ -24,7 +24,11 @@ function open(gate) {
 /** Resolves once the job runs. */
 function started(name, input, options = {}) {
   return new Promise((resolve) => {
-    const result = compute(name, { act: 'offer', ...input }, { ...options, onUpdate: (stamp) => resolve({ stamp, result }) });
+    const result = compute(
+      name,
+      { act: 'offer', ...input },
+      { ...options, onUpdate: (stamp) => resolve({ stamp, result }) },
+    );
     result.catch(() => {});
   });
 }

@@ -175,7 +175,9 @@ describe('settings', () => {
 
   test('can be pushed by a client that cannot be asked, and a wrong one is named', async () => {
     await connect({ capabilities: {} });
-    client.notify('workspace/didChangeConfiguration', { settings: { slotwise: { c6000: { cpu: 'c62x' }, trips: -1 } } });
+    client.notify('workspace/didChangeConfiguration', {
+      settings: { slotwise: { c6000: { cpu: 'c62x' }, trips: -1 } },
+    });
     client.open(uri, 'toy', 'ok');
     expect(await hints(uri)).toEqual(['c62x']);
     expect((await client.until('window/showMessage')).message).toContain('slotwise.trips');

@@ -1,5 +1,9 @@
 import { spawn } from 'node:child_process';
-import { createProtocolConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-languageserver-protocol/node';
+import {
+  createProtocolConnection,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from 'vscode-languageserver-protocol/node';
 
 const capabilities = {
   workspace: { configuration: true, workspaceFolders: true, codeLens: { refreshSupport: true } },

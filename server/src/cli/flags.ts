@@ -10,8 +10,8 @@ import { languageById } from '../service/detect';
 import type { Severities } from '../service/file';
 import { wordingFor } from '../service/locales';
 import { gather, type OptionRow, optionTable } from '../service/options';
-import { readSharedOption } from '../service/settings';
 import { allRules, severityChoices } from '../service/rules';
+import { readSharedOption } from '../service/settings';
 import type { Common } from './invocation';
 
 function reject(problem: Message): never {

@@ -67,7 +67,9 @@ export function serveEditing(workspace: Workspace): void {
   );
 
   connection.onDefinition(
-    workspace.handler((subject, params) => distinct(symbolUnder(subject, params)?.symbol.definitions ?? []).map(toLocation)),
+    workspace.handler((subject, params) =>
+      distinct(symbolUnder(subject, params)?.symbol.definitions ?? []).map(toLocation),
+    ),
   );
 
   connection.onReferences(
@@ -81,7 +83,9 @@ export function serveEditing(workspace: Workspace): void {
   connection.onDocumentHighlight(
     workspace.handler((subject, params) => {
       const symbol = symbolUnder(subject, params)?.symbol;
-      return symbol && occurrences(symbol).flatMap((span) => (span.uri === subject.uri ? { range: toRange(span) } : []));
+      return (
+        symbol && occurrences(symbol).flatMap((span) => (span.uri === subject.uri ? { range: toRange(span) } : []))
+      );
     }),
   );
 

@@ -49,7 +49,10 @@ export class LiveDocument {
   invalidate(): void {
     this.cancel();
     const cost = this.lastCost ?? 0;
-    this.timer = setTimeout(() => this.current(), cost > quickMilliseconds ? Math.min(cost, longestWaitMilliseconds) : 0);
+    this.timer = setTimeout(
+      () => this.current(),
+      cost > quickMilliseconds ? Math.min(cost, longestWaitMilliseconds) : 0,
+    );
   }
 
   close(): void {

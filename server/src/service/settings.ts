@@ -1,4 +1,4 @@
-import { type hintKinds, type lensKinds } from '../core/analysis';
+import type { hintKinds, lensKinds } from '../core/analysis';
 import { type Message, msg } from '../core/message';
 import type { Options } from '../core/options';
 import { languages } from '../languages';
@@ -55,7 +55,10 @@ export function readSettings(section: unknown, resolvePath: (path: string) => st
     for (const value of [valueAt(section, row.setting) ?? []].flat()) {
       const reading = readSharedOption(row, row.key === 'includePaths' ? resolvePath(String(value)) : String(value));
       if ('options' in reading) given.push(reading.options);
-      else problems.push(msg('The setting slotwise.{setting} is ignored: {problem}', { setting: row.setting, ...reading }));
+      else
+        problems.push(
+          msg('The setting slotwise.{setting} is ignored: {problem}', { setting: row.setting, ...reading }),
+        );
     }
   }
   const levels = Object.entries(valueAt(section, severitySetting.name) ?? {});
