@@ -117,15 +117,20 @@ export class LivePanel {
     const asking = new vscode.CancellationTokenSource();
     this.asking = asking;
     const { address } = this;
+    const version = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === this.uri)?.version ?? 0;
     const answer = await this.server.request(panelRequest, address, asking.token).catch(messageOf);
     if (asking !== this.asking) return;
     this.asking = undefined;
 
     if (typeof answer === 'string') this.post({ kind: 'stale', reason: answer });
-    else if (!answer) {
-      const reason = vscode.l10n.t('This is an earlier result: its code has changed, or its file was closed.');
-      this.post({ kind: 'stale', reason });
-    } else this.present(address, answer.panel);
+    else {
+      if (answer) this.present(address, answer.panel);
+      // The outcome of a run or a verification stays with the text that it was for.
+      if (!answer || answer.version < version) {
+        const reason = vscode.l10n.t('This is an earlier result: its code has changed, or its file was closed.');
+        this.post({ kind: 'stale', reason });
+      }
+    }
     if (address !== this.address) this.refresh();
   }
 

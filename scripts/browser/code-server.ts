@@ -16,6 +16,7 @@ const quietSettings = {
   'chat.disableAIFeatures': true,
   'editor.hover.above': false,
   'editor.minimap.enabled': false,
+  'editor.occurrencesHighlight': 'off',
   'editor.stickyScroll.enabled': false,
   'files.autoSave': 'off',
   'git.enabled': false,
