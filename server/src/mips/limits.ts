@@ -1,0 +1,14 @@
+export const mipsLimits = {
+  /** The search keeps a table of every pair of instructions. */
+  loopInstructions: 128,
+  /** A prologue and an epilogue grow with the square of this. */
+  stages: 8,
+  unroll: 64,
+  /** A few seconds of simulation. */
+  steps: 5_000_000,
+  /** `verify` keeps a record of each step. */
+  verifySteps: 300_000,
+  /** Doublewords that a run may write. */
+  memoryCells: 1_000_000,
+  outputCharacters: 1_000_000,
+} as const;

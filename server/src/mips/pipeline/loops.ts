@@ -1,0 +1,156 @@
+import { type Message, msg } from '../../core/message';
+import { joinSpans, origin, type Span } from '../../core/source';
+import { formsOf, opposite, transfersControl } from '../isa';
+import { mipsLimits } from '../limits';
+import {
+  type Constant,
+  createInstruction,
+  endsProgram,
+  type Instruction,
+  labelOperand,
+  type Program,
+  targetOf,
+} from '../syntax/program';
+import type { Model } from '../timing';
+import { unknown, Values } from './affine';
+
+/** A loop as one block that ends in a conditional branch, perhaps with a delay slot. */
+export interface Block {
+  /** Without NOPs. */
+  readonly code: readonly Instruction[];
+  readonly entry: Values;
+}
+
+export interface Loop {
+  readonly label: string;
+  readonly span: Span;
+  /** Indexes of the first and last instruction, the delay slot included. */
+  readonly start: number;
+  readonly end: number;
+  /** What one trip runs, where each trip runs the same. */
+  readonly path?: readonly Instruction[];
+  readonly block?: Block;
+  /** Why there is no block. */
+  readonly reason?: Message;
+  /** A loop that tests at the top is turned to test at the bottom. Its block starts after the first test. */
+  readonly topTest?: { readonly after: number; readonly exit: Constant };
+}
+
+/** How often each instruction is named by a label that something uses. */
+export function joinsOf(program: Program): Map<number, number> {
+  const joins = new Map<number, number>();
+  const note = (index: number, count: number): unknown => count && joins.set(index, (joins.get(index) ?? 0) + count);
+  for (const { section, value, references } of program.labels)
+    if (section === 'code') note(value / 4, references.length);
+  for (const instruction of program.instructions) {
+    const operand = labelOperand(instruction);
+    if (operand && !isPlainLabel(operand)) note(Number(operand.value) / 4, 1);
+  }
+  return joins;
+}
+
+export function isPlainLabel({ labels, text }: Constant): boolean {
+  return labels.length === 1 && labels[0].name.toLowerCase() === text.toLowerCase();
+}
+
+/** The branch that is taken just when this one is not. */
+export function inverted(branch: Instruction): Instruction {
+  const { mnemonic, form, operands, span } = branch;
+  const upper = mnemonic.toUpperCase();
+  const name = /^B(?:C1|FP)/.test(upper)
+    ? upper.slice(0, 3) + (upper[3] === 'T' ? 'F' : 'T')
+    : `B${opposite[form.relation ?? 'eq'].toUpperCase()}${upper.slice(3)}`;
+  const [other] = formsOf(name).filter(({ roles }) => roles.length === form.roles.length);
+  return createInstruction(mnemonic === upper ? name : name.toLowerCase(), other, operands, span);
+}
+
+type Shape = Pick<Loop, 'path' | 'reason' | 'topTest'> & { readonly code?: readonly Instruction[] };
+
+function shapeOf(
+  all: readonly Instruction[],
+  start: number,
+  back: number,
+  joins: Map<number, number>,
+  slot: number,
+): Shape | undefined {
+  const exits: number[] = [];
+  for (let at = start; at < back; at++) {
+    const { form } = all[at];
+    const inSlot = slot > 0 && exits.at(-1) === at - 1;
+    if (at > start && joins.has(at)) return { reason: msg('It has more than one path through it.') };
+    // A jump back to shared code that ends or returns is no loop.
+    if (!inSlot && exits.length === 0 && (endsProgram(all[at]) || form.name === 'JR')) return undefined;
+    if (form.kind === 'call' || form.kind === 'system' || form.kind === 'halt')
+      return { reason: msg('It makes a call.') };
+    if (!transfersControl(form)) continue;
+    const target = targetOf(all[at]) ?? start;
+    if (exits.length > 0 || form.kind !== 'branch' || (target >= start && target <= back) || at + slot >= back) {
+      return { reason: msg('It has more than one path through it.') };
+    }
+    exits.push(at);
+  }
+  const path = all.slice(start, back + slot + 1);
+  const last = slot > 0 ? all[back + 1] : undefined;
+  if (path.some((instruction) => instruction.unknown)) return { reason: msg('One of its lines is not understood.') };
+  if (last && (transfersControl(last.form) || last.form.kind === 'halt' || last.form.kind === 'system')) {
+    return { reason: msg('{name} is in its delay slot.', { name: last.mnemonic }) };
+  }
+  if (last && joins.has(back + 1)) return { path, reason: msg('Other code branches to its delay slot.') };
+  if (slot > 0 && start > 0 && transfersControl(all[start - 1].form)) {
+    return { path, reason: msg('It starts in the delay slot of another branch.') };
+  }
+  if (path.filter(({ form }) => form.kind !== 'nop').length > mipsLimits.loopInstructions) {
+    return { path, reason: msg('It has more than {n} instructions.', { n: mipsLimits.loopInstructions }) };
+  }
+  const conditional = all[back].form.kind === 'branch';
+  if (exits.length === 0) return conditional ? { path, code: path } : { path, reason: msg('It never ends.') };
+  if (conditional) return { path, reason: msg('It has more than one exit.') };
+  const [test] = exits;
+  const after = test + slot + 1;
+  const code = [
+    ...all.slice(after, back),
+    ...(last ? [last] : []),
+    ...all.slice(start, test),
+    inverted(all[test]),
+    ...all.slice(test + 1, after),
+  ];
+  return { path, code, topTest: { after, exit: labelOperand(all[test]) as Constant } };
+}
+
+export function findLoops(program: Program, model: Model): Loop[] {
+  const { instructions } = program;
+  const slot = model.delaySlot ? 1 : 0;
+  const joins = joinsOf(program);
+  const backs = new Map<number, number>();
+  instructions.forEach((instruction, at) => {
+    const target = targetOf(instruction);
+    if (target !== undefined && target <= at && instruction.form.kind !== 'call') backs.set(target, at);
+  });
+
+  const loops: Loop[] = [];
+  let values = new Values();
+  instructions.forEach((instruction, start) => {
+    const back = backs.get(start);
+    const shape = back === undefined ? undefined : shapeOf(instructions, start, back, joins, slot);
+    const afterCall = instructions[start - 1 - slot]?.form.kind === 'call';
+    if (afterCall || (joins.get(start) ?? 0) > (shape?.code ? 1 : 0)) values = new Values(`at${start}`);
+    if (shape && back !== undefined) {
+      const { code, ...rest } = shape;
+      const entry = values.copy();
+      for (let at = start; at < (shape.topTest?.after ?? start); at++) entry.execute(instructions[at], `test${at}`);
+      for (const register of code?.flatMap(({ writes }) => writes) ?? [])
+        values.set(register, unknown(`loop${start}:${register}`));
+      const end = Math.min(back + slot, instructions.length - 1);
+      const name = labelOperand(instructions[back]) as Constant;
+      const span = joinSpans(
+        origin(isPlainLabel(name) ? name.labels[0].span : instruction.span),
+        origin(instructions[end].span),
+      );
+      const block = code && { code: code.filter(({ form }) => form.kind !== 'nop'), entry };
+      loops.push({ label: name.labels[0]?.name ?? name.text, span, start, end, block, ...rest });
+    }
+    if (instruction.unknown) values = new Values(`after${start}`);
+    else values.execute(instruction, String(start));
+  });
+  return loops;
+}

@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { words } from '../../server/src/core/message';
+import { createSource } from '../../server/src/core/source';
+import { mips } from '../../server/src/mips/language';
+import { contextOf, sourceOf } from '../support/language';
+import { addScalar, answer, daxpy } from './loops';
+
+async function judge(mine: string, original = daxpy) {
+  const against = createSource('file:///mine', mine);
+  const { ok, json, diagnostics } = await mips.verify(sourceOf(original), { against }, contextOf());
+  const at = ({ uri, line }) =>
+    `${line + 1}: ${(uri === against.uri ? mine : original).split('\n')[line].replace(/\s+/g, ' ').trim()}`;
+  const report = diagnostics.map(({ span, code, message, related = [] }) =>
+    [
+      `${at(span)} [${code}]`,
+      words(message),
+      ...related.map((note) => `${at(note.span)}: ${words(note.message)}`),
+    ].join('\n'),
+  );
+  return { ok, json, report: report.join('\n') };
+}
+
+async function rejection(mine: string, original = daxpy) {
+  const { ok, report } = await judge(mine, original);
+  expect(ok).toBe(false);
+  return report;
+}
+
+const sixInSlot = answer.replace(/DADDIU R1,R1,8(\n.*\n.*\n\s+)DADDIU R2,R2,8/, 'DADDIU R2,R2,8$1DADDIU R1,R1,8');
+const setUp = `.data
+x: .space 808
+y: .space 808
+a: .double 1.0
+.text
+      L.D    F0,a(R0)
+      DADDIU R1,R0,x
+      DADDIU R2,R0,y
+`;
+
+test('an answer with no guard is right from four iterations up', async () => {
+  for (const mine of [answer, sixInSlot.replace('800', '792')]) {
+    const { ok, json, report } = await judge(mine);
+    expect({ ok, ...json }).toMatchObject({ ok: true, minimumTrips: 4, failedTripCounts: [1, 2, 3] });
+    expect(report).toContain('[short-trip-count]\nRight only from 4 iterations up');
+  }
+});
+
+test('a forgotten rename', async () => {
+  expect(await rejection(answer.replaceAll('F8', 'F6'))).toMatchInlineSnapshot();
+});
+
+test('instruction 3 bound to 1', async () => {
+  const mine = answer
+    .replace(/(.*F2,0\(R1\)\n)(.*\n).*\n(.*\n)(.*\n.*\n).*\n/, '$1L.D F8,0(R2)\n$2$3L.D F8,8(R2)\n$4L.D F8,16(R2)\n')
+    .replace('F8,-8(R2)', 'F8,0(R2)')
+    .replace(/.*F8,-8\(R2\)\n/, '');
+  expect(await rejection(mine)).toMatchInlineSnapshot();
+});
+
+test('a wrong offset', async () => {
+  expect(await rejection(answer.replace('F8,-8(R2)', 'F8,-16(R2)'))).toMatchInlineSnapshot();
+  expect(await rejection(answer.replace('F6,-24(R2)', 'F6,-16(R2)'))).toMatchInlineSnapshot();
+});
+
+test('a wrong base register', async () => {
+  expect(await rejection(answer.replace('F8,-8(R2)', 'F8,-8(R1)'))).toMatchInlineSnapshot();
+});
+
+test('800 where 792 is due', async () => {
+  expect(await rejection(sixInSlot)).toMatchInlineSnapshot();
+});
+
+test('an epilogue that stops short', async () => {
+  expect(await rejection(answer.replace(/.*\n$/, ''))).toMatchInlineSnapshot();
+});
+
+test('a whole program with empty arrays is tried on seeded data and on fewer trips', async () => {
+  const original = `${setUp}${daxpy}HALT`;
+  for (const wrap of [(loop: string) => `${setUp}${loop}HALT`, (loop: string) => loop]) {
+    expect((await judge(wrap(answer), original)).json).toMatchObject({ ok: true, minimumTrips: 4 });
+    expect(await rejection(wrap(answer.replaceAll('F8', 'F6')), original)).toContain('overwrote F6');
+  }
+});
+
+test('an accumulator is a result, and a temporary is not', async () => {
+  const sum = 'loop: l.d f2,0(r1)\nadd.d f0,f0,f2\ndaddi r1,r1,-8\nbnez r1,loop\nnop';
+  expect((await judge(sum.replaceAll('f2', 'f4'), sum)).ok).toBe(true);
+  expect((await judge(sum.replace('add.d', 'sub.d'), sum)).ok).toBe(false);
+});
+
+test('an answer that never ends is rejected', async () => {
+  expect((await judge(addScalar.replace('#-8', '#0'), addScalar)).ok).toBe(false);
+});
+
+test('generated code passes for every trip count', async () => {
+  for (const text of [daxpy, addScalar, `${setUp}${daxpy}HALT`]) {
+    const { json } = await mips.verify(sourceOf(text), {}, contextOf({ noAlias: true }));
+    expect(json).toMatchObject({ ok: true, minimumTrips: 1, tripCounts: expect.arrayContaining([1, 2, 3, 4, 5, 64]) });
+  }
+});
