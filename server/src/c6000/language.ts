@@ -3,11 +3,15 @@ import { compile, syntaxes } from './emit/compile';
 import { emitRules } from './emit/rules';
 import { analyzeParts, type Part } from './parts';
 import { syntaxRules } from './rules';
+import { analyzeRuns } from './sim/analysis';
+import { simulatorRules } from './sim/rules';
+import { run } from './sim/run';
+import { runTask } from './sim/runner';
 import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 
 /** Their hovers are joined in this order. */
-const parts: readonly Part[] = [];
+const parts: readonly Part[] = [analyzeRuns];
 
 export const c6000: Language = {
   id: 'c6000',
@@ -17,9 +21,12 @@ export const c6000: Language = {
   rules: {
     ...syntaxRules,
     ...emitRules,
+    ...simulatorRules,
   },
   syntaxes,
   compile,
+  run,
+  tasks: [runTask],
   recognises,
   fileOptions,
   analyze: async (source, context) => analyzeParts(parts, await parse(source, context), source, context),

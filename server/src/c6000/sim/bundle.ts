@@ -1,0 +1,130 @@
+import { msg } from '../../core/message';
+import type { Cpu } from '../../core/options';
+import { stallsOnCrossRead } from '../isa/claims';
+import { effects } from '../isa/effects';
+import type { Placed } from '../isa/operation';
+import { crossingOperand, leadRegister, routeOf, sideNumber, unitOf } from '../isa/place';
+import { type Register, registerNumber } from '../isa/registers';
+import type { Statement } from '../syntax/program';
+import type { Op } from './op';
+import { Stop } from './stop';
+
+/* The simulator judges conflicts by rules of its own, so that it can be a witness for or against the checker. */
+
+/** An instruction on a unit. */
+export interface Seat {
+  readonly statement: Statement;
+  readonly placed: Placed;
+  /** False where the source leaves the unit open and the assembler could pick another. */
+  readonly fixed: boolean;
+}
+
+export interface Member extends Seat {
+  readonly op: Op;
+}
+
+/** All that issues in one cycle. */
+export interface Bundle {
+  readonly members: readonly Member[];
+  /** In the order to run them. */
+  readonly ops: readonly Op[];
+  readonly conflict: Stop | undefined;
+  /** The units and cross paths taken, as bits. */
+  readonly resources: number;
+  /** Members that keep theirs past this cycle. */
+  readonly holders: readonly Member[];
+  /** Registers read over a cross path, as bits for each side. */
+  readonly crossA: number;
+  readonly crossB: number;
+  /** Results that stall such a read: a delay, then the bits for side A and for side B, and so on. */
+  readonly results: readonly number[];
+}
+
+export function resourcesOf({ placed, fixed }: Seat): number {
+  const { unit } = placed.form;
+  const bits = (unit && fixed ? 1 << 'LSMD'.indexOf(unit) : 0) | (routeOf(placed).cross ? 16 : 0);
+  return placed.side === 'A' ? bits : bits << 8;
+}
+
+function crossing({ placed }: Seat): Register | undefined {
+  const at = crossingOperand(placed);
+  return at === undefined ? undefined : leadRegister(placed.operands[at]);
+}
+
+/** Why one more instruction cannot issue with the others. `seated` says that the open units are settled too. */
+export function clash(seat: Seat, others: readonly Seat[], cpu: Cpu, seated: boolean): Stop | undefined {
+  const { placed, statement } = seat;
+  const unit = unitOf(placed);
+  const rival = others.find((other) => unitOf(other.placed) === unit && (seated || (other.fixed && seat.fixed)));
+  if (unit && rival) {
+    return new Stop(
+      msg('Two instructions issue on .{unit} together.', { unit }),
+      'unit-conflict',
+      statement,
+      rival.statement,
+    );
+  }
+  const across = crossing(seat);
+  const sharers = across ? others.filter((other) => other.placed.side === placed.side && crossing(other)) : [];
+  const most = cpu === 'c62x' || cpu === 'c67x' ? 1 : 2;
+  if (sharers.length >= most || sharers.some((other) => crossing(other) !== across)) {
+    const message = msg('The cross path {path}X is already in use in this cycle.', { path: sideNumber(placed.side) });
+    return new Stop(message, 'cross-path-conflict', statement, sharers[0].statement);
+  }
+  const { memory } = placed.form;
+  const sharesPath = ({ placed: other }: Seat): boolean =>
+    other.form.memory !== undefined &&
+    (!memory?.aligned || !other.form.memory.aligned || routeOf(other).dataSide === routeOf(placed).dataSide);
+  const access = memory && others.find(sharesPath);
+  return (
+    access &&
+    new Stop(msg('Two memory accesses need one data path.'), 'data-path-conflict', statement, access.statement)
+  );
+}
+
+/** Stores last, so that a load in the same cycle sees the old value. */
+export function inRunningOrder(ops: readonly Op[]): Op[] {
+  const acting = ops.filter((op) => op.action !== 'none');
+  return acting.sort((a, b) => Number(a.action === 'store') - Number(b.action === 'store'));
+}
+
+/** A stall comes whatever the predicates say, but never for loaded data. */
+function stallBits(members: readonly Member[]): Pick<Bundle, 'crossA' | 'crossB' | 'results'> {
+  const cross = [0, 0];
+  const byDelay = new Map<number, number[]>();
+  const add = (bits: number[], register: Register): number[] => {
+    const number = registerNumber(register) ?? 0;
+    bits[number >> 5] |= 1 << number;
+    return bits;
+  };
+  for (const { placed } of members) {
+    const { reads, writes } = effects(placed);
+    const across = crossingOperand(placed);
+    for (const { register, operand, first } of reads) if (operand === across && first === 0) add(cross, register);
+    for (const { register, role, cycle } of writes) {
+      if (!placed.form.memory || role === 'base') byDelay.set(cycle, add(byDelay.get(cycle) ?? [0, 0], register));
+    }
+  }
+  return { crossA: cross[0], crossB: cross[1], results: [...byDelay].flat(2) };
+}
+
+export function bundleOf(members: readonly Member[], cpu: Cpu, seated: boolean): Bundle {
+  let conflict: Stop | undefined;
+  for (let at = 1; at < members.length; at++) conflict ??= clash(members[at], members.slice(0, at), cpu, seated);
+  const ninth = members.filter(({ placed }) => placed.form.unit)[8];
+  if (ninth)
+    conflict ??= new Stop(msg('More than eight instructions issue together.'), 'unit-conflict', ninth.statement);
+  const { crossA, crossB, results } = stallBits(stallsOnCrossRead(cpu) ? members : []);
+  return {
+    members,
+    ops: inRunningOrder(members.map(({ op }) => op)),
+    conflict,
+    resources: members.reduce((bits, member) => bits | resourcesOf(member), 0),
+    holders: members.filter(({ placed }) => placed.form.hold > 1),
+    crossA,
+    crossB,
+    results,
+  };
+}
+
+export const emptyBundle = bundleOf([], 'c62x', true);

@@ -1,0 +1,28 @@
+import type { Rules } from '../../core/diagnostic';
+
+export const simulatorRules = {
+  'read-past-buffer': {
+    severity: 'warning',
+    explanation:
+      'A run read just outside a buffer, as a pipelined loop with no epilog does. Give the buffer that much padding, and say so with `--pad`.',
+  },
+  'unset-value': {
+    severity: 'warning',
+    explanation:
+      'In a run of linear code, a value that nothing set reached a predicate, an address, memory or the result. It was taken as zero.',
+  },
+  'estimated-result': {
+    severity: 'info',
+    explanation:
+      "A run used a reciprocal estimate. TI publishes its accuracy but not its table, so the result's last bit may differ on a device.",
+  },
+  'missing-delay-slots': {
+    severity: 'warning',
+    explanation:
+      'The code ends before a branch lands. A run waits, but a device would execute whatever follows in memory. Add NOPs.',
+  },
+  'invalid-call': {
+    severity: 'warning',
+    explanation: 'An `@call` comment cannot be read, or names no function of the file.',
+  },
+} as const satisfies Rules;

@@ -1,0 +1,36 @@
+import type { Task } from '../../core/host';
+import type { Context } from '../../core/language';
+import type { Cpu } from '../../core/options';
+import type { Program } from '../syntax/program';
+import type { PreparedCall } from './call';
+import type { Code } from './image';
+import { Simulator } from './simulator';
+import { type Run, simulatorLimits, type Trial } from './trial';
+
+export const runTask: Task<{ readonly code: Code; readonly cpu: Cpu; readonly trial: Trial }, Run> = {
+  name: 'c6000/run',
+  run: ({ code, cpu, trial }) => new Simulator(code, cpu).run(trial),
+};
+
+/** One call of one program, run in a worker. Runs repeat exactly, so any step can be reached by starting again. */
+export class Runner {
+  constructor(
+    private readonly program: Program,
+    readonly call: PreparedCall,
+    private readonly context: Context,
+    private readonly maxSteps?: number,
+  ) {}
+
+  get cpu(): Cpu {
+    return this.context.options.cpu;
+  }
+
+  async run(signal: AbortSignal, pauseAt?: number): Promise<Run> {
+    const { procedures, sections } = this.program;
+    const { host, options } = this.context;
+    const { types: _, ...call } = this.call;
+    const pad = Math.min(Math.max(options.pad, simulatorLimits.pad), simulatorLimits.mostPad);
+    const trial = { ...call, pad, promisedPad: options.pad, maxSteps: this.maxSteps, pauseAt };
+    return host.compute(runTask, { code: { procedures, sections }, cpu: this.cpu, trial }, { signal });
+  }
+}

@@ -1,0 +1,147 @@
+import type { Diagnostic } from '../../core/diagnostic';
+import type { Span } from '../../core/source';
+import type { Register } from '../isa/registers';
+import type { LinearItem, Procedure, Statement } from '../syntax/program';
+import type { ControlName } from './controls';
+
+export const simulatorLimits = {
+  /** Cycles of scheduled code, or instructions of linear code: a few seconds' work. */
+  steps: 20_000_000,
+  /** Deeper than the prolog of a loop that loads 16 bytes a cycle. */
+  pad: 128,
+  mostPad: 1 << 16,
+  /** Of one buffer, and of all data sections together. */
+  bytes: 1 << 23,
+  buffers: 64,
+  stackBytes: 1 << 18,
+} as const;
+
+export type Value =
+  | number
+  | { readonly high: number; readonly low: number }
+  /** The address of a byte of one of the trial's buffers. */
+  | { readonly buffer: number; readonly offset: number }
+  | { readonly label: string; readonly offset?: number };
+
+export interface Observer {
+  /** Before each item of linear code, whatever its predicate. */
+  item?(item: LinearItem, procedure: Procedure): void;
+  /** Before each packet of scheduled code that is fetched from the program. */
+  packet?(first: Statement, cycle: number): void;
+  access?(statement: Statement, address: number, bytes: number, access: 'load' | 'store'): void;
+}
+
+/** One call of a function. */
+export interface Trial {
+  /** A label, with or without C's underscore. Without one, the run starts at the file's first instruction. */
+  readonly entry?: string | Procedure;
+  /** By the calling convention, or in the order of a `.cproc` or `.proc` line. */
+  readonly args?: readonly Value[];
+  /** Machine registers or variables that hold a value on entry. */
+  readonly registers?: Readonly<Record<Register, Value>>;
+  /** They are copied. A buffer's address depends only on its index, and suits circular addressing. */
+  readonly buffers?: readonly Uint8Array[];
+  /** Bytes that may be read on either side of a buffer. */
+  readonly pad?: number;
+  /** As much of that as the user knows of, and needs no warning about. */
+  readonly promisedPad?: number;
+  /** Seeds junk for the padding and for the registers of scheduled code. Otherwise they hold zeros. */
+  readonly scramble?: number;
+  /** `every` is the mean number of cycles between requests. With 1, every chance is taken. */
+  readonly interrupts?: { readonly seed: number; readonly every: number };
+  /** Labels whose arrivals to record. */
+  readonly marks?: readonly string[];
+  readonly touched?: boolean;
+  readonly observer?: Observer;
+  readonly maxSteps?: number;
+  /** Ends the run, without a fault, once this many steps are done. */
+  readonly pauseAt?: number;
+}
+
+export interface Padding {
+  readonly before: number;
+  readonly after: number;
+}
+
+/** A loop of scheduled code, found by its backward branch or its SPLOOP. */
+export interface LoopProfile {
+  readonly label: string;
+  readonly span: Span;
+  readonly passes: number;
+  /** Cycles done when it was first entered, and when it was last left. */
+  readonly entered: number;
+  readonly left: number;
+}
+
+/** A result that has not landed, or a branch whose delay slots are running. */
+export interface InFlight {
+  /** Absent for a branch. */
+  readonly register?: string;
+  /** Absent while the instruction still reads its sources. */
+  readonly value?: number;
+  /** How many cycles issue before it takes effect. */
+  readonly wait: number;
+  readonly statement: Statement;
+}
+
+/** Where a paused or stopped run stands. */
+export interface Moment {
+  readonly issuing: readonly {
+    readonly statement: Statement;
+    readonly unit: string;
+    /** False where its predicate turns it off. */
+    readonly enabled: boolean;
+    readonly buffered: boolean;
+  }[];
+  /** The packet, or the NOP that is being waited out. */
+  readonly span?: Span;
+  readonly stalled: boolean;
+  readonly inFlight: readonly InFlight[];
+}
+
+export interface Run {
+  readonly kind: 'scheduled' | 'linear';
+  readonly fault?: Diagnostic;
+  /** Linear code let a value that it never set reach a predicate, an address, memory or the result. */
+  readonly unset?: Diagnostic;
+  readonly warnings: readonly Diagnostic[];
+  /** A4 and A5, signed. */
+  readonly result: number;
+  readonly resultHigh: number;
+  /** For linear code, only those that hold a value. */
+  readonly registers: ReadonlyMap<Register, number>;
+  readonly controls: Readonly<Record<ControlName, number>>;
+  /** Callee-saved registers that scheduled code returned changed. */
+  readonly changed: readonly Register[];
+  readonly buffers: readonly Uint8Array[];
+  /** The file's data sections. */
+  readonly data: Uint8Array;
+  /** From the first packet to the return's last delay slot. Linear code issues one instruction a cycle, with its waits. */
+  readonly cycles: number;
+  /** The cross-path stalls among the cycles. */
+  readonly stalls: number;
+  readonly steps: number;
+  readonly interrupts: number;
+  /** The most cycles in a row with GIE clear. Measured only where interrupts are injected. */
+  readonly longestMasked: number;
+  /** Bytes read outside each buffer. */
+  readonly padding: readonly Padding[];
+  /** The address of each byte, outside the stack. */
+  readonly touched?: { readonly reads: ReadonlySet<number>; readonly writes: ReadonlySet<number> };
+  /** For each mark, the cycles done each time that its packet was about to issue. */
+  readonly arrivals: ReadonlyMap<string, readonly number[]>;
+  readonly loops: readonly LoopProfile[];
+  readonly moment?: Moment;
+}
+
+/** For each time through, the cycles from the first arrival at one mark to the next arrival at another. */
+export function cyclesBetween({ arrivals }: Run, from: string, to: string): number[] {
+  const starts = arrivals.get(from) ?? [];
+  const spans: number[] = [];
+  let next = 0;
+  for (const end of arrivals.get(to) ?? []) {
+    if (next < starts.length && starts[next] <= end) spans.push(end - starts[next]);
+    while (starts[next] < end) next++;
+  }
+  return spans;
+}

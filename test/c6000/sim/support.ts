@@ -1,0 +1,55 @@
+import { prepareCall } from '../../../server/src/c6000/sim/call';
+import { decode } from '../../../server/src/c6000/sim/elements';
+import { Simulator } from '../../../server/src/c6000/sim/simulator';
+import { parse } from '../../../server/src/c6000/syntax/parse';
+import { words } from '../../../server/src/core/message';
+import { contextOf, sourceOf } from '../../support/language';
+
+/** Parses a text once, and gives a function that runs a written call on it. */
+export async function load(text: string, cpu = 'c674x', options = {}) {
+  const source = sourceOf(text);
+  const context = contextOf({ cpu, ...options });
+  const program = await parse(source, context);
+  const error = program.diagnostics.find(({ severity }) => severity === 'error');
+  if (error) throw new Error(`line ${error.span.line + 1}: ${words(error.message)}`);
+  const simulator = new Simulator(program, cpu);
+  return async (call = '', trial = {}, seed = 0) => {
+    const prepared = await prepareCall(call, program, source, context, seed);
+    const run = simulator.run({ ...prepared, ...trial });
+    const valuesOf = (buffers) => buffers.map((bytes, at) => decode(prepared.types[at], bytes));
+    return {
+      ...run,
+      inputs: valuesOf(prepared.buffers),
+      values: valuesOf(run.buffers),
+      problem: run.fault && `${run.fault.span.line + 1}: ${run.fault.code}: ${words(run.fault.message)}`,
+      said: run.warnings.map(({ message }) => words(message)),
+    };
+  };
+}
+
+export async function simulate(text: string, call = '', cpu = 'c674x', trial = {}) {
+  return (await load(text, cpu))(call, trial);
+}
+
+const loads = '|| LDW .D1 *A4++,A2\n|| LDW .D2 *B4++,B2';
+const count = '[A1] SUB .S1 A1,2,A1';
+const branch = '|| [A1] B .S2 LOOP';
+const multiplies = '|| MPY .M1X A2,B2,A6\n|| MPYH .M2X A2,B2,B6';
+
+/** A dot product that fills all eight units, with no epilog. */
+export const fullKernel = `dot: MV .S1 A6,A1
+|| ZERO .L1 A7
+|| ZERO .L2 B7
+${loads}
+ ${count}
+${loads}
+${` ${count}\n${branch}\n${loads}\n`.repeat(3)}
+${` ${count}\n${branch}\n${loads}\n${multiplies}\n`.repeat(2)}
+LOOP: ADD .L1 A6,A7,A7
+|| ADD .L2 B6,B7,B7
+|| ${count}
+${branch}
+${loads}
+${multiplies}
+ ADD .L1X A7,B7,A4
+`;
