@@ -19,26 +19,27 @@ interface Studied {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-async function study(call: Invocation, name: string, file: SourceFile, search: boolean): Promise<Studied> {
+async function study(call: Invocation, name: string, file: SourceFile, diagnosticsOnly = false): Promise<Studied> {
   call.around.progress(msg('Reading {name}', { name }));
-  const analysis = await file.refine(await file.analyze(call.around, { search }), call.around);
+  const first = await file.analyze(call.around, { search: !diagnosticsOnly });
+  const analysis = await file.refine(first, call.around, { diagnosticsOnly });
   return { name, file, analysis, diagnostics: file.present(analysis.diagnostics) };
 }
 
 interface Survey {
-  readonly search: boolean;
+  readonly diagnosticsOnly?: boolean;
   /** The command's own fields, and their values for a file that cannot be read. */
   json(studied?: Studied): object;
   print(studied: Studied): void | Promise<void>;
 }
 
 /** A file that cannot be read does not stop the others. */
-async function survey(call: Invocation, names: readonly string[], { search, json, print }: Survey) {
+async function survey(call: Invocation, names: readonly string[], { diagnosticsOnly, json, print }: Survey) {
   const files: object[] = [];
   const counts = { error: 0, warning: 0, info: 0, hint: 0, unreadable: 0 };
   for (const name of names) {
     try {
-      const studied = await study(call, name, await call.open(name), search);
+      const studied = await study(call, name, await call.open(name), diagnosticsOnly);
       for (const { severity } of studied.diagnostics) counts[severity]++;
       if (call.common.json) {
         const diagnostics = call.diagnosticsJson(studied.diagnostics);
@@ -57,7 +58,7 @@ async function survey(call: Invocation, names: readonly string[], { search, json
 
 export async function check(call: Invocation, names: readonly string[], flags: { strict?: boolean }): Promise<number> {
   const { counts, result } = await survey(call, names, {
-    search: false,
+    diagnosticsOnly: true,
     json: () => ({}),
     print: ({ diagnostics, file }) => call.printDiagnostics(process.stdout, diagnostics, file.source),
   });
@@ -80,7 +81,6 @@ interface AnalyzeFlags {
 export async function analyze(call: Invocation, names: readonly string[], flags: AnalyzeFlags): Promise<number> {
   const numbered = <T extends { span: Span }>({ span, ...figures }: T) => ({ line: lineNumber(span), ...figures });
   const { result } = await survey(call, names, {
-    search: true,
     json: (studied) => ({
       loops: studied?.analysis.loops?.().map(numbered) ?? [],
       statements: studied?.analysis.statements?.().map(numbered) ?? [],
@@ -165,7 +165,7 @@ export async function report(call: Invocation, name: string, flags: { output: st
   const { wording, json } = call.common;
   const file = await call.open(name);
   await call.refuseInput(flags.output);
-  const studied = await study(call, name, file, true);
+  const studied = await study(call, name, file);
   const { analysis, diagnostics } = studied;
   const panels = await panelsOf(call, analysis);
   if (diagnostics.length > 0 || panels.length === 0) panels.push(diagnosticsPanel(studied));

@@ -88,6 +88,8 @@ export interface StatementFigures {
 }
 
 export interface Refinement {
+  /** Nobody will look at lenses, hovers or panels, so work that gives only those can be left out. */
+  readonly diagnosticsOnly?: boolean;
   /** Shows a better result while the work goes on. */
   publish(better: Analysis): void;
   progress(status: Message): void;

@@ -133,7 +133,7 @@ export class LiveDocument {
       this.owner.publish('later');
     };
     try {
-      accept(await file.refine(revision.analysis, around, accept));
+      accept(await file.refine(revision.analysis, around, { publish: accept }));
     } catch (error) {
       if (!around.signal.aborted) this.owner.log(error);
     }

@@ -71,9 +71,14 @@ export class SourceFile {
   }
 
   /** The slow waves. If one fails, the last that was published stands. */
-  refine(first: Analysis, around: Surroundings, publish?: Refinement['publish']): Promise<Analysis> {
+  refine(
+    first: Analysis,
+    around: Surroundings,
+    { publish, diagnosticsOnly }: Partial<Refinement> = {},
+  ): Promise<Analysis> {
     let latest = first;
     const refinement: Refinement = {
+      diagnosticsOnly,
       progress: around.progress,
       publish(better) {
         latest = better;
