@@ -7,6 +7,7 @@ import { analyzeRuns } from './sim/analysis';
 import { simulatorRules } from './sim/rules';
 import { run } from './sim/run';
 import { runTask } from './sim/runner';
+import { scheduleTasks } from './schedule/tasks';
 import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 
@@ -26,7 +27,7 @@ export const c6000: Language = {
   syntaxes,
   compile,
   run,
-  tasks: [runTask],
+  tasks: [...scheduleTasks, runTask],
   recognises,
   fileOptions,
   analyze: async (source, context) => analyzeParts(parts, await parse(source, context), source, context),

@@ -46,19 +46,14 @@ export class Values {
   private opaque = 0;
 
   /** Arithmetic on a `circular` register may wrap, so its result is unknown. */
-  constructor(
-    private readonly circular: readonly Register[],
-    constants: Iterable<readonly [Register, number]> = [],
-  ) {
-    for (const [register, value] of constants) this.known.set(register, constant(value));
-  }
+  constructor(private readonly circular: readonly Register[]) {}
 
   of(register: Register): Affine {
     return this.known.get(register) ?? unknown(register);
   }
 
-  forget(register: Register): void {
-    this.known.set(register, this.fresh());
+  set(register: Register, value = this.fresh()): void {
+    this.known.set(register, value);
   }
 
   /** The address that a load or store touches, if it runs now. */
@@ -74,14 +69,14 @@ export class Values {
       if (operation.predicate) return { write, value: undefined };
       return { write, value: operand.kind === 'address' ? this.moved(operand, operation) : this.result(operation) };
     });
-    for (const { write, value } of results) this.known.set(write.register, value ?? this.fresh());
+    for (const { write, value } of results) this.set(write.register, value);
   }
 
   private fresh(): Affine {
     return unknown(`#${this.opaque++}`);
   }
 
-  private operand(operand: Operand): Affine | undefined {
+  operand(operand: Operand): Affine | undefined {
     if (operand.kind === 'register') return this.of(operand.register);
     return operand.kind === 'constant' && operand.value !== undefined ? constant(operand.value) : undefined;
   }
@@ -96,11 +91,16 @@ export class Values {
   private result({ form, operands }: Operation): Affine | undefined {
     if (operands.some((operand) => operand.kind === 'pair')) return undefined;
     const [a, b] = operands.slice(0, 2).map((operand) => this.operand(operand));
+    if (form.mnemonic === 'ZERO') return constant(0);
     if (!a || !b) return undefined;
     switch (form.mnemonic) {
       case 'MVK':
       case 'MVD':
         return a;
+      case 'MVKL':
+        return constant((a.constant << 16) >> 16);
+      case 'MVKH':
+        return constantOf(b) === undefined ? undefined : constant((a.constant & ~0xffff) | (b.constant & 0xffff));
       case 'ADD':
       case 'ADDK':
         return plus(a, b);

@@ -1,6 +1,6 @@
 import type { Cpu } from '../../core/options';
 import { effects } from '../isa/effects';
-import type { Operand, Predicate } from '../isa/operation';
+import type { Instruction, Operand, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import type { LinearItem, Procedure } from '../syntax/program';
@@ -30,6 +30,7 @@ export interface Flow {
   readonly blocks: readonly BasicBlock[];
   /** Where in the body each label stands. */
   readonly labels: ReadonlyMap<string, number>;
+  readonly liveAtExit: readonly Register[];
 }
 
 export function registersIn(operand: Operand | undefined): Register[] {
@@ -47,8 +48,14 @@ export function usageOf(item: LinearItem, cpu: Cpu): Usage {
     const reads = [...tested, ...[item.target, ...item.args].flatMap(registersIn)];
     return { predicate, reads, writes: registersIn(item.result) };
   }
+  return instructionUsage(item, cpu);
+}
+
+export function instructionUsage(item: Instruction, cpu: Cpu): Usage {
+  const { predicate } = item;
   const [operation] = operationsOf(item, cpu);
   if (!operation) {
+    const tested = predicate ? [predicate.register] : [];
     // A line with an error. The destination usually comes last.
     const reads = [...tested, ...item.operands.slice(0, -1).flatMap(registersIn)];
     return { predicate, reads, writes: registersIn(item.operands.at(-1)) };
@@ -113,12 +120,13 @@ export function flowOf(procedure: Procedure, cpu: Cpu): Flow {
       liveOut: new Set<Register>(),
     };
   });
-  solveLiveness(blocks, usages, liveAtExit(procedure, usages));
-  return { usages, blocks, labels };
+  const liveAtExit = resultsOf(procedure, usages);
+  solveLiveness(blocks, usages, liveAtExit);
+  return { usages, blocks, labels, liveAtExit };
 }
 
 /** A bare loop declares no results, so it keeps what it carries between iterations or never reads, bar its counter. */
-function liveAtExit(procedure: Procedure, usages: readonly Usage[]): Register[] {
+function resultsOf(procedure: Procedure, usages: readonly Usage[]): Register[] {
   if (procedure.kind !== 'bare') return procedure.outputs.flatMap(registersIn);
   const { needed } = exposure(usages);
   const unread = new Set<Register>();

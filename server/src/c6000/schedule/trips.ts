@@ -1,0 +1,127 @@
+import { effects } from '../isa/effects';
+import type { Instruction, Operation } from '../isa/operation';
+import type { Register } from '../isa/registers';
+import { type Affine, constant, constantOf, plus, unknown, type Values } from '../linear/affine';
+import { instruction, loadConstant, when } from '../linear/instructions';
+import { type LoopProblem, startingValues, temporary } from './problem';
+
+/** The loop goes on while `low` and `high`, as its first branch sees them, are so related. They close by `step` each time. */
+export interface TripFormula {
+  readonly low: Affine;
+  readonly high: Affine;
+  readonly relation: 'differs' | 'below' | 'at-most';
+  readonly unsigned: boolean;
+  readonly step: number;
+}
+
+type Test = Omit<TripFormula, 'step'>;
+
+function comparison({ form, operands }: Operation, values: Values, holds: boolean): Test | undefined {
+  const [a, b] = operands.slice(0, 2).map((operand) => values.operand(operand));
+  const parts = /^CMP(EQ|LT|GT)(U?)$/.exec(form.mnemonic);
+  if (!parts || !a || !b) return undefined;
+  const unsigned = parts[2] === 'U';
+  if (parts[1] === 'EQ') return holds ? undefined : { low: a, high: b, relation: 'differs', unsigned };
+  const [less, more] = parts[1] === 'LT' ? [a, b] : [b, a];
+  return holds
+    ? { low: less, high: more, relation: 'below', unsigned }
+    : { low: more, high: less, relation: 'at-most', unsigned };
+}
+
+function writes(operation: Operation, register: Register | undefined): boolean {
+  return effects(operation).writes.some((write) => write.register === register);
+}
+
+/** Runs one iteration on `values`, and gives what its branch tests. */
+function exitTest(operations: readonly Operation[], values: Values): Test | undefined {
+  const body = operations.slice(0, -1);
+  const { predicate, form, operands } = operations[body.length];
+  const setters = body.filter((operation) => writes(operation, predicate?.register));
+  let compared: Test | undefined;
+  for (const operation of body) {
+    // A counter that stops itself at zero counts as any other does: the loop ends there too.
+    const own = setters.length === 1 && operation === setters[0] && form.mnemonic === 'B';
+    const stopping = own && operation.predicate?.register === predicate?.register && !operation.predicate?.negated;
+    if (operation === setters.at(-1) && !operation.predicate)
+      compared = comparison(operation, values, !predicate?.negated);
+    values.run(stopping && !predicate?.negated ? { ...operation, predicate: undefined } : operation);
+  }
+  const counter = operands.find((operand) => operand.kind === 'register')?.register;
+  if (counter === undefined) {
+    if (compared || !predicate || predicate.negated) return compared;
+    return { low: constant(0), high: values.of(predicate.register), relation: 'differs', unsigned: false };
+  }
+  if (predicate && (predicate.register !== counter || predicate.negated)) return undefined;
+  const high = values.of(counter);
+  if (form.mnemonic === 'BDEC') values.set(counter, plus(high, constant(-1)));
+  return { low: constant(0), high, relation: predicate ? 'below' : 'at-most', unsigned: false };
+}
+
+const isPowerOfTwo = (value: number): boolean => value > 0 && (value & (value - 1)) === 0;
+
+/** Undefined unless a few adds and shifts, before the loop, can tell how often it will run. */
+export function tripFormula(operations: readonly Operation[], problem: LoopProblem): TripFormula | undefined {
+  const values = startingValues(problem);
+  const test = exitTest(operations, values);
+  if (!test) return undefined;
+  const [rise, fall] = [test.low, test.high].map((side) => constantOf(values.stride(side)));
+  if (rise === undefined || fall === undefined) return undefined;
+  const multiples = [...test.low.terms.values(), ...test.high.terms.values()];
+  if (!multiples.every((multiple) => isPowerOfTwo(Math.abs(multiple)))) return undefined;
+  const step = rise - fall;
+  if (test.relation === 'differs' && isPowerOfTwo(-step))
+    return { ...test, low: test.high, high: test.low, step: -step };
+  // An unsigned count down can step over zero, and then goes on.
+  const mayWrap = test.unsigned && fall < 0 && (fall < -1 || test.relation === 'at-most');
+  return isPowerOfTwo(step) && !mayWrap ? { ...test, step } : undefined;
+}
+
+/** The trip count, where the code before the loop fixes it. `entry` has followed that code. */
+export function knownTrips({ low, high, relation, unsigned, step }: TripFormula, entry: Values): number | undefined {
+  const onEntry = (value: Affine): Affine =>
+    [...value.terms].reduce((sum, [name, multiple]) => plus(sum, entry.of(name), multiple), constant(value.constant));
+  const [from, to] = [low, high].map((side) => constantOf(onEntry(side)));
+  let gap = constantOf(onEntry(plus(high, low, -1)));
+  if (gap === undefined) return undefined;
+  if (relation === 'differs') return gap >= 0 && gap % step === 0 ? gap / step + 1 : undefined;
+  if (from !== undefined && to !== undefined) gap = unsigned ? (to >>> 0) - (from >>> 0) : to - from;
+  const room = gap - (relation === 'below' ? 1 : 0);
+  return room < 0 ? 1 : Math.floor(room / step) + 2;
+}
+
+function evaluate(value: Affine, into: Register): Instruction[] {
+  const scratch = temporary('term');
+  const [first, ...others] = [...value.terms].sort((a, b) => Number(b[1] === 1) - Number(a[1] === 1));
+  const short = first?.[1] === 1 && Math.abs(value.constant) < 16;
+  const code = short
+    ? [instruction('ADD', first[0], value.constant, into)]
+    : loadConstant({ kind: 'constant', value: value.constant }, into);
+  for (const [name, multiple] of short ? others : value.terms) {
+    const shift = Math.log2(Math.abs(multiple));
+    if (shift > 0) code.push(instruction('SHL', name, shift, scratch));
+    code.push(instruction(multiple > 0 ? 'ADD' : 'SUB', into, shift > 0 ? scratch : name, into));
+  }
+  return code;
+}
+
+/** Linear code that leaves the trip count in `trips`. */
+export function countingCode({ low, high, relation, unsigned, step }: TripFormula, trips: Register): Instruction[] {
+  const gap = plus(high, low, -1);
+  const shift = Math.log2(step);
+  const divide = shift > 0 ? [instruction('SHRU', trips, shift, trips)] : [];
+  const spare = { differs: step, below: 2 * step - 1, 'at-most': 2 * step }[relation];
+  const code = [...evaluate(plus(gap, constant(spare)), trips), ...divide];
+  if (relation === 'differs') return [...code, when({ register: trips, negated: true }, instruction('MVK', 1, trips))];
+
+  const side = (value: Affine, name: string): Register | number => {
+    const [only] = value.terms.keys();
+    if (only !== undefined && constantOf(plus(value, unknown(only), -1)) === 0) return only;
+    if (constantOf(value) === 0 && name === 'low') return 0;
+    code.push(...evaluate(value, temporary(name)));
+    return temporary(name);
+  };
+  const once = temporary('once');
+  const compare = `CMP${relation === 'below' ? 'LT' : 'GT'}${unsigned ? 'U' : ''}`;
+  const test = instruction(compare, side(low, 'low'), side(high, 'high'), once);
+  return [...code, test, when({ register: once, negated: relation === 'below' }, instruction('MVK', 1, trips))];
+}
