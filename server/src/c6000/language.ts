@@ -3,11 +3,11 @@ import { compile, syntaxes } from './emit/compile';
 import { emitRules } from './emit/rules';
 import { analyzeParts, type Part } from './parts';
 import { syntaxRules } from './rules';
+import { scheduleTasks } from './schedule/tasks';
 import { analyzeRuns } from './sim/analysis';
 import { simulatorRules } from './sim/rules';
 import { run } from './sim/run';
 import { runTask } from './sim/runner';
-import { scheduleTasks } from './schedule/tasks';
 import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 

@@ -166,27 +166,22 @@ function solveLiveness(blocks: readonly OpenBlock[], usages: readonly Usage[], a
 
 export interface LoopRange {
   readonly label: string;
-  /** Where in the body its label stands, and its last branch back. */
+  /** Where in the body its label stands, and its branch back. */
   readonly head: number;
   readonly tail: number;
   /** No other loop starts and ends within it. */
   readonly innermost: boolean;
 }
 
-/** Each label that a later branch goes back to, in source order. */
+/** A loop for each branch back to a label, in the order of their labels. Nested loops may share one. */
 export function loopRanges({ usages, labels }: Flow): LoopRange[] {
-  const tails = new Map<string, number>();
-  usages.forEach(({ branch }, at) => {
-    if (branch?.label !== undefined && (labels.get(branch.label) ?? at) < at) tails.set(branch.label, at);
+  const ranges: LoopRange[] = [];
+  let latestHead = -1;
+  usages.forEach(({ branch }, tail) => {
+    const head = labels.get(branch?.label ?? '') ?? tail;
+    if (branch?.label === undefined || head >= tail) return;
+    ranges.push({ label: branch.label, head, tail, innermost: head > latestHead });
+    latestHead = Math.max(latestHead, head);
   });
-  const ranges = [...tails].map(([label, tail]) => ({ label, tail, head: labels.get(label) ?? 0 }));
-  let earliestTail = Number.POSITIVE_INFINITY;
-  return ranges
-    .sort((a, b) => b.head - a.head)
-    .map((range) => {
-      const innermost = range.tail < earliestTail;
-      earliestTail = Math.min(earliestTail, range.tail);
-      return { ...range, innermost };
-    })
-    .reverse();
+  return ranges.sort((a, b) => a.head - b.head);
 }

@@ -116,10 +116,11 @@ function problemOf(
   };
 }
 
-function loopOf(procedure: Procedure, flow: Flow, range: LoopRange, options: LoopOptions): LinearLoop {
+function loopOf(procedure: Procedure, flow: Flow, range: LoopRange, shared: boolean, options: LoopOptions): LinearLoop {
   const items = procedure.body.slice(range.head, range.tail + 1);
   const firstCode = items.findIndex(({ kind }) => kind !== 'label' && kind !== 'trip');
-  const trip = items.slice(0, firstCode).find((item) => item.kind === 'trip');
+  // With two branches back to one label, it is not plain which loop the promise is about.
+  const trip = shared ? undefined : items.slice(0, firstCode).find((item) => item.kind === 'trip');
   const { span } = items[0];
   const loop = {
     ...range,
@@ -172,5 +173,8 @@ export function loopsOf(
   options: LoopOptions,
   flow = flowOf(procedure, options.cpu),
 ): LinearLoop[] {
-  return loopRanges(flow).map((range) => loopOf(procedure, flow, range, options));
+  return loopRanges(flow).map((range, at, ranges) => {
+    const shared = [ranges[at - 1], ranges[at + 1]].some((other) => other?.head === range.head);
+    return loopOf(procedure, flow, range, shared, options);
+  });
 }
