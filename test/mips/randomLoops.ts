@@ -8,6 +8,12 @@ import { contextOf, sourceOf } from '../support/language';
 export const base = 0x200000;
 export const cells = 512;
 
+/** Reads every register that a loop may use, so that none counts as spare. */
+const readers = [
+  ...[2, 4, 6, 8, 9].map((number) => `or r0,r${number},r${number + 1}`),
+  ...[0, 4, 8, 10].map((number) => `c.eq.d f${number},f${number + 2}`),
+].join('\n');
+
 /** R2 to R4 are pointers, R5 a bound or count, R6 to R9 data and R10 the test's result. */
 export function randomLoop(seed: number, delaySlot: boolean) {
   const random = new Random(seed);
@@ -78,7 +84,7 @@ export function randomLoop(seed: number, delaySlot: boolean) {
     for (let at = 0; at <= 12; at += 2) registers.set(32 + at, fromDouble(0.5 + values.fraction()));
     return registers;
   };
-  return { text: `loop: ${lines.join('\n      ')}\ndone: nop\n`, inputs };
+  return { text: `loop: ${lines.join('\n      ')}\ndone: nop\n${readers}\n`, inputs };
 }
 
 const values = new Random(7);

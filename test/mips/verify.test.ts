@@ -46,7 +46,12 @@ test('an answer with no guard is right from four iterations up', async () => {
 });
 
 test('a forgotten rename', async () => {
-  expect(await rejection(answer.replaceAll('F8', 'F6'))).toMatchInlineSnapshot();
+  expect(await rejection(answer.replaceAll('F8', 'F6'))).toMatchInlineSnapshot(`
+    "11: loop: S.D F6,-24(R2) [verify-mismatch]
+    With 9 iterations: This is the first value to differ: 1.947491, where the original has 2.830954. L.D F6,8(R2) overwrote F6 before it was read. Rename one of them, or take them from neighbouring iterations.
+    7: L.D F6,8(R2): F6 is overwritten here.
+    5: S.D F6,0(R2): Its counterpart in the original."
+  `);
 });
 
 test('instruction 3 bound to 1', async () => {
@@ -54,24 +59,48 @@ test('instruction 3 bound to 1', async () => {
     .replace(/(.*F2,0\(R1\)\n)(.*\n).*\n(.*\n)(.*\n.*\n).*\n/, '$1L.D F8,0(R2)\n$2$3L.D F8,8(R2)\n$4L.D F8,16(R2)\n')
     .replace('F8,-8(R2)', 'F8,0(R2)')
     .replace(/.*F8,-8\(R2\)\n/, '');
-  expect(await rejection(mine)).toMatchInlineSnapshot();
+  expect(await rejection(mine)).toMatchInlineSnapshot(`
+    "6: ADD.D F6,F4,F8 [verify-mismatch]
+    With 9 iterations: This is the first value to differ: 3.216749, where the original has 2.830954. L.D F8,8(R2) overwrote F8 before it was read. Rename one of them, or take them from neighbouring iterations.
+    5: L.D F8,8(R2): F8 is overwritten here.
+    4: ADD.D F6,F4,F6: Its counterpart in the original."
+  `);
 });
 
 test('a wrong offset', async () => {
-  expect(await rejection(answer.replace('F8,-8(R2)', 'F8,-16(R2)'))).toMatchInlineSnapshot();
-  expect(await rejection(answer.replace('F6,-24(R2)', 'F6,-16(R2)'))).toMatchInlineSnapshot();
+  expect(await rejection(answer.replace('F8,-8(R2)', 'F8,-16(R2)'))).toMatchInlineSnapshot(`
+    "14: L.D F8,-16(R2) [verify-mismatch]
+    With 9 iterations: This loads from address 8388944, where the original loads from 8388952. Check its offset and base register.
+    3: L.D F6,0(R2): Its counterpart in the original."
+  `);
+  expect(await rejection(answer.replace('F6,-24(R2)', 'F6,-16(R2)'))).toMatchInlineSnapshot(`
+    "11: loop: S.D F6,-16(R2) [verify-mismatch]
+    With 9 iterations: This stores to address 8388944, where the original stores the same value to 8388936. Check its offset and base register.
+    5: S.D F6,0(R2): Its counterpart in the original."
+  `);
 });
 
 test('a wrong base register', async () => {
-  expect(await rejection(answer.replace('F8,-8(R2)', 'F8,-8(R1)'))).toMatchInlineSnapshot();
+  expect(await rejection(answer.replace('F8,-8(R2)', 'F8,-8(R1)'))).toMatchInlineSnapshot(`
+    "14: L.D F8,-8(R1) [verify-mismatch]
+    With 9 iterations: This loads from address 752, where the original loads from 8388952. Check its offset and base register.
+    3: L.D F6,0(R2): Its counterpart in the original."
+  `);
 });
 
 test('800 where 792 is due', async () => {
-  expect(await rejection(sixInSlot)).toMatchInlineSnapshot();
+  expect(await rejection(sixInSlot)).toMatchInlineSnapshot(`
+    "15: L.D F2,0(R1) [verify-mismatch]
+    With 9 iterations: This is the first access to differ: the original has none like it at address 808. It runs too many iterations, with 10 stores for the original's 9. Check the loop's bound.
+    17: DSGTUI R3,R1,800: The loop's test."
+  `);
 });
 
 test('an epilogue that stops short', async () => {
-  expect(await rejection(answer.replace(/.*\n$/, ''))).toMatchInlineSnapshot();
+  expect(await rejection(answer.replace(/.*\n$/, ''))).toMatchInlineSnapshot(`
+    "5: S.D F6,0(R2) [verify-mismatch]
+    With 9 iterations: The original leaves 3.382143 at address 8389000, and the other version does not. Check its bound and its epilogue."
+  `);
 });
 
 test('a whole program with empty arrays is tried on seeded data and on fewer trips', async () => {

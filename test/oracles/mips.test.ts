@@ -96,7 +96,7 @@ test('random loops, as written, pipelined and unrolled, give on qemu what the si
   const differing = onQemu(cases).flatMap((actual, at) =>
     String(actual) === String(expected[at]) ? [] : [cases[at].text],
   );
-  expect(differing).toEqual([]);
+  expect(differing[0]).toBeUndefined();
 });
 
 test('single instructions compute what qemu computes', async () => {
