@@ -1,4 +1,5 @@
 import type { Language } from '../core/language';
+import { analyzeText } from './editor/analysis';
 import { compile, syntaxes } from './emit/compile';
 import { emitRules } from './emit/rules';
 import { analyzeParts, type Part } from './parts';
@@ -12,7 +13,7 @@ import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 
 /** Their hovers are joined in this order. */
-const parts: readonly Part[] = [analyzeRuns];
+const parts: readonly Part[] = [analyzeText, analyzeRuns];
 
 export const c6000: Language = {
   id: 'c6000',

@@ -1,7 +1,7 @@
 import type { Cpu } from '../../core/options';
 
 /** Release 7.4, the last to support all six CPUs. */
-export const assemblerVersion = 740;
+const assemblerVersion = 740;
 
 /** The constants that TI's assembler defines, for a little-endian target. */
 export function predefinedConstants(cpu: Cpu): Map<string, number> {
@@ -21,6 +21,7 @@ export function predefinedConstants(cpu: Cpu): Map<string, number> {
   };
   return new Map([
     ...Object.entries(families).flatMap(([family, is]): [string, number][] => [
+      [`.TMS320C${family.replace(/(?<=6[247])00/, '')}`, Number(is)],
       [`.TMS320C${family}`, Number(is)],
       ...(is ? [[`_TMS320C${family}`, 1] as [string, number]] : []),
     ]),
@@ -31,6 +32,7 @@ export function predefinedConstants(cpu: Cpu): Map<string, number> {
     ['.LARGE_MODEL', 0],
     ['.LARGE_MODEL_OPTION', 0],
     ['.ASSEMBLER_VERSION', assemblerVersion],
+    ['$asmver', assemblerVersion],
     ['__TI_ASSEMBLER_VERSION__', 7_004_000],
     ['__ASSEMBLER__', 1],
     ['__ASSEMBLY__', 1],
@@ -39,5 +41,5 @@ export function predefinedConstants(cpu: Cpu): Map<string, number> {
 
 /** Names that the tools set for other targets and object formats. A test of one is false, and no mistake. */
 export function isOtherTarget(name: string): boolean {
-  return /^(?:__TI_\w+|_+TMS320C\w+|\.TMS\w+|_+BIG_ENDIAN_*)$/i.test(name);
+  return /^(?:__TI_\w+|_+TMS320C\w+|\.T(?:MS|I_)\w+|_+BIG_ENDIAN_*)$/i.test(name);
 }

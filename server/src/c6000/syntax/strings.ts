@@ -1,7 +1,6 @@
 import { isControlRegister } from '../isa/table';
 import type { Assembly } from './assembly';
 import type { Line } from './line';
-import { assemblerVersion } from './predefined';
 import type { Substitutions } from './substitution';
 import { machineRegister } from './symbols';
 import { type Token, unquote } from './tokens';
@@ -19,7 +18,6 @@ const pure: ReadonlyMap<string, (a: string, b: string) => number | boolean> = ne
     $lastch: (a: string, b: string) => a.lastIndexOf(b) + 1,
     $iscons: (a: string) => constantKinds.findIndex((kind) => kind.test(a)) + 1,
     $isname: (a: string) => /^[A-Za-z_$][\w$]*$/.test(a),
-    $asmver: () => assemblerVersion,
   }),
 );
 
