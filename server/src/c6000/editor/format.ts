@@ -3,7 +3,7 @@ import { isInstruction } from '../syntax/fields';
 import type { Token } from '../syntax/tokens';
 import type { WrittenLine, WrittenText } from './text';
 
-/* Only the blanks between fields change. The text of each field, the operands included, stays as it is. */
+/* Only blanks change, and none comes or goes between two operands. */
 
 const tabStop = 8;
 /** A longer line does not push its neighbours' comments further out. */
@@ -29,10 +29,23 @@ interface Columns {
   readonly operands: number;
 }
 
-function widthOf(text: string): number {
-  let width = 0;
+function widthOf(text: string, from = 0): number {
+  let width = from;
   for (const character of text) width = character === '\t' ? (Math.floor(width / tabStop) + 1) * tabStop : width + 1;
   return width;
+}
+
+/** The operands keep the distances between them, which tabs would not once the first has moved. */
+function withoutTabs(written: string, operands: readonly Token[]): string {
+  let text = '';
+  let from = operands[0]?.start ?? 0;
+  let column = widthOf(written.slice(0, from));
+  for (const { start, end } of operands) {
+    const next = widthOf(written.slice(from, start), column);
+    text += ' '.repeat(next - column) + written.slice(start, end);
+    [column, from] = [widthOf(written.slice(start, end), next), end];
+  }
+  return text;
 }
 
 /** Undefined for a line that is left alone: one with no statement, or with anything whose fields are in doubt. */
@@ -56,7 +69,7 @@ function rowOf(text: WrittenText, number: number): Row | undefined {
     predicate: between(predicate?.[0], predicate?.at(-1)),
     operation: between(operation),
     unit: between(unit),
-    operands: between(operands[0], operands.at(-1)),
+    operands: withoutTabs(written, operands),
     comment: written.slice(tokens[tokens.length - 1].end).trim(),
   };
 }
