@@ -1,76 +1,51 @@
-import type { Random } from '../../core/random';
 import { earliestCycles } from '../../pipelining/bounds';
-import { kernelFaults, kernelStalls } from '../check/kernel';
-import { sides } from '../isa/registers';
-import { allocate } from './allocation';
-import { assemble, normalise } from './assemble';
-import { type Body, cloneBody, isCounting, type Node } from './body';
-import { breakCircuit } from './copies';
-import { dependencesOf, type Edge, type Graph } from './dependences';
-import { lengthOf } from './expand';
-import { type Kernel, kernelPackets } from './kernel';
+import { type Body, cloneBody, type Node } from './body';
+import { complete, type Effort, type Failure } from './complete';
+import { dependencesOf, type Edge } from './dependences';
+import type { Kernel } from './kernel';
+import { breakCircuit, copyFor } from './lifetimes';
 import { Partitioner } from './partition';
-import { Placement, TUNE } from './placement';
-import { type Reservations, reservationsOf } from './reservations';
+import { TUNE } from './placement';
 import { resourceBoundOf } from './resources';
-import { applyPartition, type Structure, structureOf } from './sides';
+import { applyPartition, structureOf } from './sides';
 
-/* One try at one interval: add the moves that lifetimes need, partition, place, allocate. */
+/* One try at one interval: add the moves that lifetimes need, partition, complete, and learn from what fails. */
 
-/** The step at which a try gave up. */
-export type Obstacle = 'lifetimes' | 'partition' | 'placement' | 'registers';
+type Split = ReturnType<typeof applyPartition>;
 
-export interface Effort {
-  readonly random: Random;
-  /** Search steps for each node. */
-  readonly patience: number;
-  /** Stay near the sides that the source's pins give. */
-  readonly followsHints: boolean;
-  /** Grows by the work done, in steps of about equal time. */
-  spent: number;
+function circuitOf(body: Body, ii: number, effort: Effort): readonly Edge[] | undefined {
+  effort.spent += body.nodes.length;
+  const timing = earliestCycles(dependencesOf(body), ii);
+  return 'circuit' in timing ? timing.circuit : undefined;
 }
 
-function circuitOf(graph: Graph, ii: number): readonly Edge[] | undefined {
-  const timing = earliestCycles(graph, ii);
-  return 'circuit' in timing ? timing.circuit : undefined;
+/** Whether there are units for every node, on its own side once it has one. */
+function fits(body: Body, ii: number): boolean {
+  const settled = (node: Node): Node => {
+    const choices = node.shape.choices.filter(({ delay }) => delay === node.delay);
+    return { ...node, shape: { ...node.shape, pin: { side: node.side }, choices } };
+  };
+  if (!body.nodes[0].side) return resourceBoundOf(body) <= ii;
+  return (
+    resourceBoundOf({ ...body, problem: { ...body.problem, pinsBind: true }, nodes: body.nodes.map(settled) }) <= ii
+  );
 }
 
 /** Adds moves until no value lives longer than the interval. */
 function shortenLifetimes(body: Body, ii: number, effort: Effort): boolean {
   const slowShare = effort.random.pick([0, 0, 0.5, 1]);
-  for (;;) {
-    effort.spent += body.nodes.length;
-    const circuit = circuitOf(dependencesOf(body), ii);
-    if (!circuit) return resourceBoundOf(body) <= ii;
-    if (body.nodes.length >= 8 * ii) return false;
-    // A slower or faster form of a move may be all that is needed.
-    const retimed = circuit
-      .map(({ from }) => body.nodes[from])
-      .filter((node) => node.shape.choices.some(({ delay }) => delay !== node.delay));
-    const lengthens = circuit.some((edge) => edge.kind === 'anti');
-    const node = retimed.length > 0 && effort.random.below(2) === 0 ? effort.random.pick(retimed) : undefined;
-    const delays = node?.shape.choices.map(({ delay }) => delay) ?? [];
-    const hidden = circuit.some((edge) => body.nodes[edge.to] === node && edge.kind === 'anti');
-    const better = hidden ? Math.max(...delays) : Math.min(...delays);
-    if (node && better !== node.delay && effort.random.below(8) > 0) node.delay = better;
-    else if (
-      !(lengthens || circuit.some((edge) => edge.reuse)) ||
-      !breakCircuit(body, circuit, effort.random, slowShare)
-    ) {
-      if (retimed.length === 0 || effort.random.below(8) === 0) return false;
-    }
+  for (let remedies = 0, most = 16 + 2 * body.nodes.length; remedies < most; remedies++) {
+    const circuit = circuitOf(body, ii, effort);
+    if (!circuit) return true;
+    if (!breakCircuit(body, circuit, effort.random, slowShare) || !fits(body, ii)) break;
   }
+  return false;
 }
 
-/** Raises the cost of the partition's choices that lie on a circuit. False if none does. */
-function blame(
-  partitioner: Partitioner,
-  base: Body,
-  split: ReturnType<typeof applyPartition>,
-  circuit: readonly Edge[],
-): boolean {
+/** Raises the cost of the partition's choices that lengthen these edges. False if none does. */
+function blame(partitioner: Partitioner, base: Body, split: Split, edges: readonly Edge[]): boolean {
   let found = false;
-  for (const edge of circuit) {
+  for (const edge of edges) {
     const node = split.body.nodes[edge.to];
     const at = split.nodes.indexOf(node);
     if (at < 0) continue;
@@ -86,122 +61,56 @@ function blame(
   return found;
 }
 
-/** Whether each side has units for its nodes, once moves were added after the partition. */
-function stillFits(body: Body, ii: number): boolean {
-  const pin = (node: Node): Node => ({
-    ...node,
-    shape: {
-      ...node.shape,
-      pin: { side: node.side },
-      choices: node.shape.choices.filter(({ delay }) => delay === node.delay),
-    },
-  });
-  return resourceBoundOf({ ...body, problem: { ...body.problem, pinsBind: true }, nodes: body.nodes.map(pin) }) <= ii;
+/** Where a short lifetime is what ties the search's hands, a spare unit can loosen it. */
+function loosen(body: Body, { edges = [] }: Failure, ii: number, effort: Effort): boolean {
+  const copies = edges.slice(0, 4).flatMap((edge) => copyFor(body, edge) ?? []);
+  if (copies.length === 0) return false;
+  effort.random.pick(copies)();
+  return fits(body, ii);
 }
 
-function partitioned(
-  base: Body,
-  structure: Structure,
-  partitioner: Partitioner,
-  ii: number,
-  effort: Effort,
-  heat: number,
-): Body | Obstacle {
-  const { random } = effort;
-  for (let round = 0; round < TUNE.rounds; round++) {
-    const moves = (round === 0 ? TUNE.moves : TUNE.moves / 3) * structure.groups.length;
-    effort.spent += moves / 2 + 3 * base.nodes.length;
-    const partition = partitioner.anneal(moves, round === 0 ? heat : 0.12);
-    if (!partition) return 'partition';
-    const split = applyPartition(base, structure, partition, random);
-    let circuit = circuitOf(dependencesOf(split.body), ii);
-    if (!circuit) return split.body;
-    if (blame(partitioner, base, split, circuit) && round < 2) continue;
-    while (circuit && breakCircuit(split.body, circuit, random, 0) && stillFits(split.body, ii)) {
-      effort.spent += 2 * base.nodes.length;
-      circuit = circuitOf(dependencesOf(split.body), ii);
-    }
-    if (!circuit) return split.body;
-  }
-  return 'lifetimes';
-}
-
-function kernelOf(
-  body: Body,
-  graph: Graph,
-  reservations: Reservations,
-  placement: Placement,
-  ii: number,
-  random: Random,
-): Kernel | number {
-  const cycles = normalise(body, graph.edges, placement.cycles, ii);
-  // Lifetimes are as the search left them: a change of stage that keeps every dependence keeps them too.
-  const registers = allocate(body, reservations.lifetimes, placement.cycles, ii, random);
-  if (typeof registers === 'string') return sides.indexOf(registers);
-  const choices = reservations.options.map((options, node) => options[placement.chosen[node]].choice);
-  return assemble(body, ii, choices, cycles, registers);
-}
-
-/** The checker has the last word. It knows rules that the search does not, such as the reads of one register. */
-function isSound(kernel: Kernel, { problem }: Body): boolean {
-  const packets = kernelPackets(kernel).map((packet) => packet.map((slot) => slot.placed));
-  return kernelFaults(packets, problem.cpu).length === 0 && kernelStalls(packets, problem.cpu) === 0;
-}
-
-/** Squeezes an iteration into fewer cycles for as long as that comes easily, which shortens the prolog and epilog. */
-function shorten(body: Body, placement: Placement, effort: Effort, accept: () => void): void {
-  const work = [...body.nodes.keys()].filter((node) => !isCounting(body, body.nodes[node]));
-  for (let round = 0; round < 64 && work.length > 0; round++) {
-    const cycles = work.map((node) => placement.cycles[node]);
-    const [first, last] = [Math.min(...cycles), Math.max(...cycles)];
-    if (first === last) return;
-    if (!placement.confine(work, first, last - 1, 12 * body.nodes.length)) return;
-    effort.spent += body.nodes.length;
-    accept();
-  }
-}
-
-/** Finds cycles, units and registers for a body whose sides are set. */
-export function place(body: Body, ii: number, effort: Effort, strained?: (side: number) => void): Kernel | Obstacle {
-  const graph = dependencesOf(body);
-  const timing = earliestCycles(graph, ii);
-  const reservations = reservationsOf(body);
-  if ('circuit' in timing) return 'lifetimes';
-  if (reservations.options.some((options) => options.length === 0)) return 'partition';
-  if (reservations.capacities.some((capacity) => capacity < 0)) return 'registers';
-  const placement = new Placement(reservations, graph.edges, ii, timing.earliest, effort.random);
-  const result = (): Kernel | number => kernelOf(body, graph, reservations, placement, ii, effort.random);
-  let steps = effort.patience * body.nodes.length;
-  let obstacle: Obstacle = 'placement';
-  for (let failures = 0; failures < 12; failures++) {
-    const before = placement.steps;
-    const solved = placement.search(steps);
-    effort.spent += placement.steps - before + 5 * body.nodes.length;
-    steps -= placement.steps - before;
-    if (!solved) break;
-    const kernel = result();
-    if (typeof kernel !== 'number' && isSound(kernel, body)) {
-      let best = kernel;
-      shorten(body, placement, effort, () => {
-        const shorter = result();
-        if (typeof shorter !== 'number' && lengthOf(shorter) < lengthOf(best) && isSound(shorter, body)) best = shorter;
-      });
-      return best;
-    }
-    if (typeof kernel === 'number') obstacle = 'registers';
-    if (typeof kernel === 'number' && failures % 3 === 2) placement.tighten(kernel);
-    placement.shake();
-  }
-  const strain = sides.map((_, side) => placement.strainOn(side));
-  if (strain[0] + strain[1] > 0) strained?.(strain[0] > strain[1] ? 0 : 1);
-  return obstacle;
-}
-
-export function attempt(original: Body, ii: number, effort: Effort): Kernel | Obstacle {
+/** With `followsPins`, the partition stays near the sides that the source gives. */
+export function attempt(original: Body, ii: number, effort: Effort, followsPins: boolean): Kernel | Failure {
   const base = cloneBody(original);
-  if (!shortenLifetimes(base, ii, effort)) return 'lifetimes';
+  let failure: Failure = { obstacle: 'lifetimes' };
+  if (!shortenLifetimes(base, ii, effort)) return failure;
   const structure = structureOf(base);
   const partitioner = new Partitioner(base, structure, ii, effort.random);
-  const body = partitioned(base, structure, partitioner, ii, effort, effort.followsHints ? TUNE.cool : TUNE.hot);
-  return typeof body === 'string' ? body : place(body, ii, effort);
+  for (let round = 0, completions = 0; round < TUNE.rounds && completions < TUNE.completions; round++) {
+    const moves = (round === 0 ? TUNE.moves : TUNE.moves / 3) * structure.groups.length;
+    effort.spent += moves / 3;
+    const partition = partitioner.anneal(moves, round === 0 && !followsPins ? TUNE.hot : TUNE.cool);
+    if (!partition) return round === 0 ? { obstacle: 'partition' } : failure;
+    const split = applyPartition(base, structure, partition, effort.random);
+    const circuit = circuitOf(split.body, ii, effort);
+    if (circuit && blame(partitioner, base, split, circuit) && round < 2) continue;
+    if (circuit && !shortenLifetimes(split.body, ii, effort)) continue;
+
+    for (
+      let copies = 0;
+      copies === 0 || (copies < TUNE.copies && failure.file === undefined && loosen(split.body, failure, ii, effort));
+      copies++
+    ) {
+      const result = complete(split.body, ii, effort);
+      if (!('obstacle' in result)) return result;
+      if (TUNE.log)
+        console.log(
+          '   ',
+          result.obstacle,
+          result.file,
+          split.body.nodes.length,
+          result.edges
+            ?.slice(0, 3)
+            .map((e) => `${e.kind} ${e.through}`)
+            .join(),
+        );
+      failure = result;
+      completions++;
+      if (copies > 0) continue;
+      blame(partitioner, base, split, result.edges?.slice(0, 4) ?? []);
+      if (result.file !== undefined) partitioner.registerPenalty[result.file] += 2;
+      for (const node of result.nodes ?? []) partitioner.discourage(split.nodes.indexOf(split.body.nodes[node]));
+    }
+  }
+  return failure;
 }

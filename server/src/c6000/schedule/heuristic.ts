@@ -1,8 +1,9 @@
 import { Random } from '../../core/random';
 import { recurrenceBound } from '../../pipelining/bounds';
 import { serialCycles } from '../linear/serial';
-import { attempt, type Effort, type Obstacle } from './attempt';
+import { attempt } from './attempt';
 import { type Body, timingOf } from './body';
+import type { Effort, Obstacle } from './complete';
 import { essentialDependences } from './dependences';
 import { lengthOf } from './expand';
 import type { Kernel } from './kernel';
@@ -53,12 +54,13 @@ export function tryInterval(
     const round = Math.floor(tries / open.length);
     const { body } = open[tries % open.length];
     const hinted = body.nodes.some((node) => node.shape.pin.side);
-    const effort: Effort = { random, patience, followsHints: hinted && round % 2 === 0, spent: 50 };
-    const result = attempt(body, ii, effort);
+    const effort: Effort = { random, patience, spent: 50 };
+    const result = attempt(body, ii, effort, hinted && round % 2 === 0);
     spent += effort.spent;
-    if (TUNE.log) console.log(ii, typeof result === 'string' ? result : 'ok', effort.followsHints, effort.spent);
-    if (typeof result !== 'string') best = best && lengthOf(best) <= lengthOf(result) ? best : result;
-    else if (progress.indexOf(result) > progress.indexOf(obstacle)) obstacle = result;
+    if (TUNE.log)
+      console.log(ii, 'obstacle' in result ? result.obstacle : 'ok', hinted && round % 2 === 0, effort.spent);
+    if (!('obstacle' in result)) best = best && lengthOf(best) <= lengthOf(result) ? best : result;
+    else if (progress.indexOf(result.obstacle) > progress.indexOf(obstacle)) obstacle = result.obstacle;
   }
   return best ? { kernel: best, spent } : { obstacle, spent };
 }

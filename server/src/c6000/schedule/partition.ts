@@ -3,6 +3,7 @@ import { stallsOnCrossRead } from '../isa/claims';
 import { sides } from '../isa/registers';
 import { type Body, isDedicated, type Node } from './body';
 import { moveShape } from './copies';
+import { TUNE } from './placement';
 import { freePredicates, freeRegisters, predicateWebs } from './register-file';
 import { heldCycles, unitBit, unitsIn } from './resources';
 import { type Partition, reachOf, type Structure } from './sides';
@@ -59,7 +60,7 @@ export class Partitioner {
   readonly remotePenalty: number[][];
   readonly delayPenalty: number[];
   /** Extra registers that each side is taken to need. */
-  readonly registerPenalty = [0, 0];
+  readonly registerPenalty = [0, 0, 0, 0];
 
   private readonly sites: readonly Site[];
   /** For each group, the nodes whose costs depend on its side. */
@@ -75,6 +76,9 @@ export class Partitioner {
   /** The operand that a node takes over the cross path if it is on the far side; for a store's data, from a copy. */
   private readonly across: number[];
   private readonly variant: number[];
+
+  /** The cost of each group's being on side B rather than A. */
+  private readonly bias: number[];
 
   private readonly copyUsers: Int32Array;
   private readonly unitUses = new Int32Array(32);
@@ -117,6 +121,7 @@ export class Partitioner {
     this.delayPenalty = this.sites.map(() => 0);
     this.copyUsers = new Int32Array(values.length);
     this.side = groups.map(({ required, hinted }) => sides.indexOf(required ?? hinted ?? random.pick(sides)));
+    this.bias = groups.map(() => 0);
     this.variant = this.sites.map(() => 0);
     this.across = this.sites.map((_, at) => this.naturalCrossing(at));
   }
@@ -146,6 +151,14 @@ export class Partitioner {
       else undo();
     }
     return best;
+  }
+
+  /** Makes a node that was hard to place, or its loaded result, more likely to change sides. */
+  discourage(at: number): void {
+    const site = this.sites[at];
+    if (!site) return;
+    const group = site.loadedGroup !== none && this.random.below(2) === 0 ? site.loadedGroup : site.group;
+    this.bias[group] += (this.side[group] === 0 ? -1 : 1) * TUNE.bias * this.random.fraction();
   }
 
   private change(): () => void {
@@ -254,6 +267,7 @@ export class Partitioner {
 
   private countGroup(group: number, sign: number): void {
     const side = this.side[group];
+    this.soft += sign * side * this.bias[group];
     this.registerUses[side] += sign * this.registers[group][0];
     this.registerUses[2 + side] += sign * this.registers[group][1];
   }
@@ -282,7 +296,7 @@ export class Partitioner {
   private strain(): number {
     let strain = this.soft;
     for (let file = 0; file < 4; file++) {
-      const crowded = this.registerUses[file] + (this.registerPenalty[file] ?? 0) - 0.55 * this.available[file];
+      const crowded = this.registerUses[file] + this.registerPenalty[file] - 0.55 * this.available[file];
       if (crowded > 0) strain += cost.crowding * crowded * crowded;
     }
     return strain;

@@ -125,9 +125,20 @@ export class Placement {
     }
   }
 
-  /** How hard a register file has been to satisfy. */
-  strainOn(file: number): number {
-    return this.weights.subarray(file * this.ii, (file + 1) * this.ii).reduce((sum, weight) => sum + weight - 1, 0);
+  /** The resource that was hardest to satisfy, the nodes that vie for it, and the edges that were hard. */
+  hardest(): { resource: number; nodes: number[]; edges: Dependence[] } {
+    const { weights, cells, ii } = this;
+    const strain = this.users.map((_, at) =>
+      weights.subarray(at * ii, (at + 1) * ii).reduce((sum, weight) => sum + weight - 1, 0),
+    );
+    const worst = Math.max(1, ...strain);
+    const resource = strain.includes(worst) ? strain.indexOf(worst) : strain.length;
+    const hard = [...this.edges.keys()].filter((edge) => weights[cells + edge] > 1);
+    const edges = hard.sort((a, b) => weights[cells + b] - weights[cells + a]).map((edge) => this.edges[edge]);
+    const near = new Set(edges.slice(0, 4).flatMap(({ from, to }) => [from, to]));
+    const vying = this.users[resource] ?? [];
+    const nodes = vying.filter((node) => near.has(node));
+    return { resource, edges, nodes: nodes.length > 0 ? nodes : vying.slice(0, 1).map(() => this.random.pick(vying)) };
   }
 
   /** Lets one value fewer be live in a register file. */
@@ -314,7 +325,10 @@ export class Placement {
 export const TUNE = {
   keep: 0.7,
   tabu: 0,
-  rounds: 6,
+  rounds: 8,
+  completions: 4,
+  copies: 3,
+  bias: 0.4,
   moves: 90,
   cool: 0.08,
   hot: 0.35,
