@@ -36,6 +36,7 @@ export const aliases: ReadonlyMap<string, Alias> = new Map(
     CALLRET: { mnemonic: 'B', summary: msg('A branch, marked as a call that returns for its caller too.') },
     CALLNOP: { mnemonic: 'BNOP', summary: msg('BNOP, marked as a call. It does not set the return address.') },
     RETNOP: { mnemonic: 'BNOP', summary: msg('BNOP, marked as a return.') },
+    CRNOP: { mnemonic: 'BNOP', summary: msg('BNOP, marked as a call that returns for its caller too.') },
     RETP: { mnemonic: 'CALLP', summary: msg('CALLP, marked as a return.') },
     CMPLT2: reversed('CMPGT2'),
     CMPLTU4: reversed('CMPGTU4'),

@@ -67,7 +67,7 @@ function controls(since: Generation, both: string, readOnly = '', writeOnly = ''
 export const controlRegisters: ReadonlyMap<string, ControlRegister> = new Map([
   ...controls('62', 'AMR CSR IER IRP ISTP NRP', 'IFR PCE1', 'ICR ISR'),
   ...controls('67', 'FADCR FAUCR FMCR'),
-  ...controls('64', 'GFPGFR'),
+  ...controls('64', 'DIER GFPGFR'),
   ...controls('64+', 'GPLYA GPLYB IERR ILC ITSR NTSR REP RILC SSR TSCL TSR', 'DNUM EFR TSCH', 'ECR'),
 ]);
 

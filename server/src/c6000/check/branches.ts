@@ -1,0 +1,106 @@
+import type { Predicate } from '../isa/operation';
+import { predicateRegisters } from '../isa/registers';
+import { executeTogether } from './conflicts';
+import { type Code, type Issue, type Target, targetOf } from './packets';
+
+/* The branches in flight, and what their outcomes say about the predicates. */
+
+export const branchDelay = 6;
+
+export interface Branch {
+  /** Absent for one that may be in flight where tracing starts in the middle of the code. */
+  readonly issue?: Issue;
+  readonly taken: boolean;
+  /** Cycles until its target would issue. */
+  readonly due: number;
+}
+
+/** A set of predicate registers with their values: a bit for each one known to be true, and another for false. */
+export type Facts = number;
+
+const predicates = predicateRegisters('c674x');
+
+export function factOf({ register, negated }: Predicate): Facts {
+  return 1 << (2 * predicates.indexOf(register) + Number(negated));
+}
+
+/** Both facts about a register, or none if it is no predicate. */
+export function factsAbout(register: string): Facts {
+  const index = predicates.indexOf(register);
+  return index < 0 ? 0 : 3 << (2 * index);
+}
+
+/** Whether an instruction with this predicate executes, where the facts settle it. */
+export function holds(predicate: Predicate | undefined, facts: Facts): boolean | undefined {
+  if (!predicate) return true;
+  const known = facts & factsAbout(predicate.register);
+  return known === 0 ? undefined : known === factOf(predicate);
+}
+
+/** BDEC and BPOS test a register as well as their predicate. */
+const testsRegister = ({ use }: Issue): boolean =>
+  use.placed.form.mnemonic === 'BDEC' || use.placed.form.mnemonic === 'BPOS';
+
+export function isConditional(issue: Issue): boolean {
+  return issue.statement.predicate !== undefined || testsRegister(issue);
+}
+
+export function branchTarget(code: Code, { use }: Issue): Target | undefined {
+  const [operand] = use.placed.operands;
+  return operand.kind === 'constant' ? targetOf(code, operand) : undefined;
+}
+
+export function isReturn({ statement, use }: Issue): boolean {
+  const [target] = use.placed.operands;
+  return target.kind === 'register' && (target.register === 'B3' || statement.mnemonic.startsWith('RET'));
+}
+
+export interface Outcome {
+  readonly branches: readonly Branch[];
+  readonly facts: Facts;
+}
+
+/** Each way in which the branches of one packet can go. */
+export function outcomes(issues: readonly Issue[], before: Outcome): Outcome[] {
+  let all = [before];
+  for (const issue of issues) {
+    if (!issue.use.placed.form.branches) continue;
+    const { predicate } = issue.statement;
+    const fact = predicate ? factOf(predicate) : 0;
+    const contrary = predicate ? factsAbout(predicate.register) ^ fact : 0;
+    all = all.flatMap(({ branches, facts }) => {
+      const executes = holds(predicate, facts);
+      const outcome = (taken: boolean, learnt: Facts): Outcome => ({
+        branches: [...branches, { issue, taken, due: branchDelay }],
+        facts: facts | learnt,
+      });
+      // Two taken together is a fault of the packet, or else the program rules it out.
+      const rival = branches.some(({ taken, due }) => taken && due === branchDelay);
+      const ways: Outcome[] = [];
+      if (executes !== false && !rival) ways.push(outcome(true, fact));
+      if (executes !== false && testsRegister(issue)) ways.push(outcome(false, 0));
+      else if (executes !== true) ways.push(outcome(false, contrary));
+      return ways;
+    });
+  }
+  return all;
+}
+
+/**
+ * Whether the program may well rule out this mix of outcomes, by a relation between its predicates that is not traced:
+ * a loop's branch taken after it once fell through, or branches to two places taken one after the other.
+ */
+export function isDoubtful(branches: readonly Branch[], code: Code): boolean {
+  return branches.some((later, at) => {
+    const { issue } = later;
+    if (!issue) return true;
+    if (!later.taken) return false;
+    return branches.slice(0, at).some((earlier) => {
+      if (!earlier.issue || !isConditional(earlier.issue) || !isConditional(issue)) return false;
+      const [one, other] = [earlier.issue.statement.predicate, issue.statement.predicate];
+      const sameTest = one && other ? executeTogether(one, other) : one === other;
+      const samePlace = branchTarget(code, earlier.issue)?.packet === branchTarget(code, issue)?.packet;
+      return earlier.taken ? !samePlace && !sameTest : samePlace || sameTest;
+    });
+  });
+}

@@ -1,0 +1,166 @@
+import type { Diagnostic } from '../../core/diagnostic';
+import { msg } from '../../core/message';
+import type { Placed } from '../isa/operation';
+import type { Register } from '../isa/registers';
+import { calleeSaved } from './convention';
+import type { Flow, Step } from './flow';
+import type { Issue } from './packets';
+import { diagnose } from './rules';
+import { registerBit } from './use';
+import { originsOf, writesOf } from './values';
+import { longestLatency } from './walk';
+
+/* Whatever could be a save and a restore is taken for one: the warning is for a change that certainly stays. */
+
+const stackPointer = 'B15';
+
+/** Instructions that people use to copy a register, given the right constant. */
+const identities: Readonly<Record<string, number>> = {
+  ADD: 0,
+  SUB: 0,
+  OR: 0,
+  XOR: 0,
+  AND: -1,
+  ROTL: 0,
+  SHL: 0,
+  SHR: 0,
+  SHRU: 0,
+  ADDAB: 0,
+  ADDAH: 0,
+  ADDAW: 0,
+  ADDAD: 0,
+};
+
+function copies({ form, operands }: Placed): boolean {
+  if (['MVD', 'DMV', 'MVC'].includes(form.mnemonic)) return true;
+  const [first, second] = operands;
+  const twice = first?.kind === 'register' && second?.kind === 'register' && first.register === second.register;
+  if (twice && (form.mnemonic === 'OR' || form.mnemonic === 'AND')) return true;
+  return operands.some((operand) => operand.kind === 'constant' && operand.value === identities[form.mnemonic]);
+}
+
+const elementBytes: Readonly<Record<string, number>> = { '': 1, K: 1, AB: 1, AH: 2, AW: 4, AD: 8 };
+
+/** What an instruction adds to a register in place, if that is a known constant. */
+function stepOf({ form, operands }: Placed, register: Register): number | undefined {
+  const address = operands.find((operand) => operand.kind === 'address');
+  if (address) {
+    const loaded =
+      form.memory?.access === 'load' && operands[1].kind === 'register' && operands[1].register === register;
+    if (loaded || address.base !== register || address.offset.kind !== 'constant' || address.offset.value === undefined)
+      return undefined;
+    return address.sign * address.offset.value * (address.scaled ? (form.memory?.bytes ?? 1) : 1);
+  }
+  const [, verb, size] = /^(ADD|SUB)(K|A[BHWD]|)$/.exec(form.mnemonic) ?? [];
+  const amount = operands.find((operand) => operand.kind === 'constant');
+  const inPlace = operands.every(
+    (operand) => operand === amount || (operand.kind === 'register' && operand.register === register),
+  );
+  if (!verb || amount?.value === undefined || !inPlace || (verb === 'SUB' && amount === operands[0])) return undefined;
+  return (verb === 'ADD' ? 1 : -1) * amount.value * elementBytes[size];
+}
+
+function reachedFrom(entries: readonly Step[]): Set<Step> {
+  const steps = new Set(entries);
+  for (const step of steps) {
+    for (const next of step.next) if (!next.doubtful && next.entry !== 'function') steps.add(next);
+  }
+  return steps;
+}
+
+class Body {
+  readonly steps: Set<Step>;
+  readonly returns: Step[];
+  readonly issues: Issue[];
+  /** An unknown line may have saved or restored anything. */
+  readonly opaque: boolean;
+
+  constructor(readonly entries: readonly Step[]) {
+    this.steps = reachedFrom(entries);
+    const steps = [...this.steps];
+    this.returns = steps.filter(({ exit }) => exit === 'return');
+    this.issues = [...new Set(steps.flatMap(({ issues }) => issues))];
+    this.opaque = steps.some(({ packet }) => packet?.opaque);
+  }
+
+  /** Whether a store or a copy may read the value that the register had on entry. */
+  saves(register: Register): boolean {
+    const untouched = new Map(this.entries.map((step) => [step, Infinity]));
+    for (const [step, left] of untouched) {
+      const saving = ({ use: { placed, reads } }: Issue): boolean =>
+        reads.some((read) => read.register === register && read.role !== 'base' && read.role !== 'offset') &&
+        (placed.form.memory !== undefined || copies(placed));
+      if (step.readBits & registerBit(register) && step.issues.some(saving)) return true;
+      const certain = writesOf(step, register).filter(({ issue }) => !issue.statement.predicate);
+      const after = Math.min(left, ...certain.map(({ write }) => write.cycle + 1)) - step.cycles;
+      for (const next of step.next) {
+        if (after <= (untouched.get(next) ?? 0)) continue;
+        untouched.delete(next);
+        untouched.set(next, after);
+      }
+    }
+    return false;
+  }
+
+  /** The instruction that leaves a register changed, for certain, at some return. */
+  spoiler(register: Register): Issue | undefined {
+    const writers = this.issues.filter(({ use }) => use.writes.some((write) => write.register === register));
+    if (writers.length === 0) return undefined;
+    if (writers.every(({ use }) => stepOf(use.placed, register) !== undefined))
+      return this.unbalanced(register) ? writers[0] : undefined;
+    if (register === stackPointer) return undefined;
+    const saved = this.saves(register);
+    const search = { offset: longestLatency + 1, trustPredicates: true, steps: this.steps.size * (longestLatency + 2) };
+    const last = originsOf(this.returns, register, search).writers.map(({ issue }) => issue);
+    const restores = ({ use: { placed } }: Issue): boolean => placed.form.memory?.access === 'load' || copies(placed);
+    const undoes = ({ use: { placed, reads } }: Issue): boolean =>
+      placed.form.mnemonic.startsWith('SUB') && reads.some((read) => read.register === register) && writers.length > 1;
+    return last.find((issue) => writers.includes(issue) && !(saved && restores(issue)) && !undoes(issue));
+  }
+
+  /** For a register that only moves by constants: whether no path to some return brings it back. */
+  private unbalanced(register: Register): boolean {
+    const offsets = new Map(this.entries.map((step) => [step, 0]));
+    for (const [step, before] of offsets) {
+      const changes = writesOf(step, register).map(({ issue }) => issue);
+      // Helpers of the run-time library push and pop for their caller.
+      if (
+        changes.some(({ statement }) => statement.predicate) ||
+        (step.hidden && register === stackPointer && before === 0)
+      )
+        return false;
+      const after = changes.reduce((sum, { use }) => sum + (stepOf(use.placed, register) ?? 0), before);
+      if (step.exit === 'return' && after !== 0) return true;
+      for (const next of step.next) if (this.steps.has(next) && !offsets.has(next)) offsets.set(next, after);
+    }
+    return false;
+  }
+}
+
+/** The steps with which each function starts. */
+export function functionEntries({ steps }: Flow): Step[][] {
+  const entries = new Map<unknown, Step[]>();
+  for (const step of steps)
+    if (step.entry === 'function') entries.set(step.packet, [...(entries.get(step.packet) ?? []), step]);
+  return [...entries.values()];
+}
+
+export function calleeSavedWarnings(flow: Flow, globals: ReadonlySet<string>): Diagnostic[] {
+  return functionEntries(flow).flatMap((entries) => {
+    const body = new Body(entries);
+    const label = entries[0].packet?.labels.find(({ name }) => globals.has(name));
+    const exit = body.returns[0]?.branches.find(({ taken }) => taken)?.issue;
+    if (!label || !exit || body.opaque) return [];
+    return calleeSaved.flatMap((register) => {
+      const spoiler = body.spoiler(register);
+      if (!spoiler) return [];
+      const message = msg(
+        '{name} returns with {register} changed, and its C callers expect that register to be preserved.',
+        { name: label.name, register },
+      );
+      return diagnose('callee-saved', spoiler.statement.span, message, {
+        related: [{ span: exit.statement.span, message: msg('It returns here.') }],
+      });
+    });
+  });
+}

@@ -1,0 +1,337 @@
+import {
+  type Branch,
+  branchDelay,
+  branchTarget,
+  type Facts,
+  factsAbout,
+  holds,
+  isConditional,
+  isDoubtful,
+  isReturn,
+  outcomes,
+} from './branches';
+import type { Code, Issue, Packet } from './packets';
+import { type BufferedLoop, type BufferState, replayed, startsLoop } from './sploop';
+
+/*
+ * Control flow as the pipeline sees it. What follows a packet depends on the branches issued in the five cycles
+ * before, and on the loop buffer, so a packet has one step for each such state in which it can issue.
+ */
+
+export interface Step {
+  /** What comes from the program. Absent during a call, and where only the loop buffer issues. */
+  readonly packet?: Packet;
+  /** All that issues in its first cycle. */
+  readonly issues: readonly Issue[];
+  readonly cycles: number;
+  readonly next: Step[];
+  readonly previous: Step[];
+  /** In flight, its own included. */
+  readonly branches: readonly Branch[];
+  readonly facts: Facts;
+  readonly buffer?: BufferState;
+  /** The program may well never get into this state. */
+  doubtful: boolean;
+  /** Something unseen may read or write any register here: a callee, an unknown line, a reloading loop. */
+  readonly hidden: boolean;
+  /** The branch that lands, or would have landed, as it ends. */
+  readonly settles?: Branch;
+  /** How control leaves the known code after it. `end` is running out of text. */
+  exit?: 'return' | 'end' | 'unknown';
+  /** `function` follows the C convention, `start` is other code that nothing leads to, and `unknown` could be anywhere. */
+  entry?: 'function' | 'start' | 'unknown';
+  /** The predicate registers in which a result lands during it. */
+  changes: Facts;
+  readonly readBits: number;
+  readonly writeBits: number;
+}
+
+export const isCall = ({ packet, buffer }: Step): boolean => !packet && !buffer;
+
+export interface Flow {
+  readonly steps: readonly Step[];
+  stepsOfPacket(packet: Packet): readonly Step[];
+  /** With those in which the loop buffer issues it again. */
+  stepsOf(issue: Issue): readonly Step[];
+  /** Where tracing gave up, if it did. Then there are no steps. */
+  readonly abandonedAt?: Packet;
+}
+
+interface State {
+  /** The next to be fetched. */
+  readonly packet: Packet | undefined;
+  readonly skip: number;
+  /** Cycles before it is fetched. Only while the buffer runs, when every step is one cycle. */
+  readonly wait: number;
+  readonly branches: readonly Branch[];
+  readonly facts: Facts;
+  /** Results on their way to predicate registers, each with the cycles until it can be read. */
+  readonly arriving: readonly (readonly [due: number, facts: Facts])[];
+  readonly buffer: BufferState | undefined;
+}
+
+/** Real code needs about two steps a packet; a branch in every cycle, on all six predicates, needs thousands. */
+const stepsPerPacket = 16;
+const spareSteps = 20_000;
+
+const at = (packet: Packet | undefined, skip = 0, branches: readonly Branch[] = []): State => ({
+  packet,
+  skip,
+  wait: 0,
+  branches,
+  facts: 0,
+  arriving: [],
+  buffer: undefined,
+});
+
+function keyOf({ packet, skip, wait, branches, facts, arriving, buffer }: State): string | number {
+  const index = packet?.index ?? -1;
+  if (skip === 0 && branches.length === 0 && arriving.length === 0 && !buffer) return index;
+  let key = `${index} ${skip} ${wait} ${facts} ${arriving}`;
+  for (const { issue, taken, due } of branches)
+    key += ` ${issue?.packet.index}.${issue?.position}${taken ? '+' : '-'}${due}`;
+  return buffer ? `${key} ${buffer.loop.start.packet.index}${buffer.draining ? 'd' : 't'}${buffer.time}` : key;
+}
+
+/** Labels whose address an instruction puts in B3: a callee comes back to them. */
+function returnPoints(code: Code): Set<Packet> {
+  const points = new Set<Packet>();
+  for (const { issues } of code.packets) {
+    for (const issue of issues) {
+      const { form, operands } = issue.use.placed;
+      const link = operands[1];
+      const target = !form.branches && link?.kind === 'register' && link.register === 'B3' && branchTarget(code, issue);
+      if (target) points.add(target.packet);
+    }
+  }
+  return points;
+}
+
+class Tracer {
+  readonly steps: Step[] = [];
+  readonly stepsOf: Step[][];
+  readonly replays = new Map<Issue, Step[]>();
+  private readonly known = new Map<string | number, Step[]>();
+  private readonly work: [Step, State][] = [];
+  private readonly returnPoints: Set<Packet>;
+  /** A branch to just after a reloading loop waits there for the next run of the loop. */
+  private readonly reloadPoints: Set<Packet | undefined>;
+
+  constructor(
+    private readonly code: Code,
+    private readonly loops: ReadonlyMap<Packet, BufferedLoop>,
+    private readonly globals: ReadonlySet<string>,
+  ) {
+    this.stepsOf = code.packets.map(() => []);
+    this.returnPoints = returnPoints(code);
+    this.reloadPoints = new Set([...loops.values()].filter(({ reloads }) => reloads).map(({ end }) => end.packet.next));
+  }
+
+  /** False where the steps outgrow their limit. */
+  traceFrom(state: State, entry: Step['entry']): boolean {
+    for (const step of this.enter(state)) step.entry = entry;
+    for (let item = this.work.pop(); item; item = this.work.pop()) {
+      if (this.steps.length > spareSteps + stepsPerPacket * this.code.packets.length) return false;
+      this.leave(...item);
+    }
+    return true;
+  }
+
+  private add(step: Omit<Step, 'next' | 'previous' | 'changes' | 'readBits' | 'writeBits'>): Step {
+    let readBits = 0;
+    let writeBits = 0;
+    for (const { use } of step.issues) {
+      readBits |= use.readBits;
+      writeBits |= use.writeBits;
+    }
+    const { packet, issues, cycles, branches, facts, buffer, doubtful, hidden, settles } = step;
+    const made: Step = {
+      packet,
+      issues,
+      cycles,
+      branches,
+      facts,
+      buffer,
+      doubtful,
+      hidden,
+      settles,
+      next: [],
+      previous: [],
+      changes: 0,
+      readBits,
+      writeBits,
+      exit: undefined,
+      entry: undefined,
+    };
+    this.steps.push(made);
+    if (packet) this.stepsOf[packet.index].push(made);
+    for (const issue of buffer ? issues : []) {
+      if (issue.packet !== packet) this.replays.set(issue, [...(this.replays.get(issue) ?? []), made]);
+    }
+    return made;
+  }
+
+  private enter(state: State): Step[] {
+    const key = keyOf(state);
+    const known = this.known.get(key);
+    if (known) return known;
+    const { buffer, skip } = state;
+    const inKernel = buffer && !buffer.draining && buffer.time >= buffer.loop.body.length;
+    const packet = inKernel || state.wait > 0 ? undefined : state.packet;
+    const fetched = (skip > 0 ? packet?.issues.filter(({ position }) => position >= skip) : packet?.issues) ?? [];
+    const issues = buffer ? [...replayed(buffer, packet), ...fetched] : fetched;
+    const unseenLoop = packet !== undefined && startsLoop(packet) && (buffer !== undefined || !this.loops.has(packet));
+    const hidden = packet?.opaque === true || unseenLoop || (buffer?.draining === true && buffer.loop.reloads);
+
+    const steps = outcomes(fetched, state).map(({ branches, facts }) => {
+      const landing = branches.find(({ taken }) => taken);
+      const cycles = Math.min(buffer ? 1 : (packet?.cycles ?? 1), landing?.due ?? Infinity);
+      const settles = landing?.due === cycles ? landing : branches.find(({ due }) => due <= cycles);
+      const doubtful = branches.length > 0 && isDoubtful(branches, this.code);
+      return this.add({ packet, issues, cycles, branches, facts, buffer, doubtful, hidden, settles });
+    });
+    this.known.set(key, steps);
+    for (const step of steps) this.work.push([step, state]);
+    return steps;
+  }
+
+  private link(from: Step, steps: readonly Step[]): void {
+    for (const step of steps) {
+      from.next.push(step);
+      step.previous.push(from);
+    }
+  }
+
+  private goOn(from: Step, state: State): void {
+    if (state.packet || state.buffer) this.link(from, this.enter(state));
+    else from.exit = from.branches.some(({ taken, issue }) => taken && issue && isReturn(issue)) ? 'return' : 'end';
+  }
+
+  /** The state once a step's cycles have passed, should control fall through. */
+  private after(step: Step, before: State): State {
+    const { packet, cycles } = step;
+    const arriving: [number, Facts][] = [];
+    const arrive = (due: number, changed: Facts): void => {
+      if (due <= cycles) step.changes |= changed;
+      else arriving.push([due - cycles, changed]);
+    };
+    for (const [due, changed] of before.arriving) arrive(due, changed);
+    for (const { use } of step.issues) {
+      for (const { register, cycle } of use.writes) {
+        const changed = factsAbout(register);
+        if (changed && holds(use.placed.predicate, step.facts) !== false) arrive(cycle + 1, changed);
+      }
+    }
+    const branches =
+      step.branches.length === 0
+        ? step.branches
+        : step.branches.filter(({ due }) => due > cycles).map((branch) => ({ ...branch, due: branch.due - cycles }));
+    // Facts are kept only while they can tie one branch to another, or paths would never merge again.
+    const facts = branches.some(({ issue }) => issue && isConditional(issue)) ? step.facts & ~step.changes : 0;
+    const wait = step.buffer ? Math.max(0, (packet?.cycles ?? before.wait) - 1) : 0;
+    return {
+      packet: packet ? packet.next : before.packet,
+      skip: 0,
+      wait,
+      branches,
+      facts,
+      arriving,
+      buffer: undefined,
+    };
+  }
+
+  private leave(step: Step, before: State): void {
+    const { packet, settles, buffer } = step;
+    const state = this.after(step, before);
+    const loop = packet && this.loops.get(packet);
+    if (packet?.opaque) {
+      // It may have lasted any number of cycles, or branched.
+      step.exit = 'unknown';
+      if (packet.next && !step.branches.some(({ taken }) => taken)) this.goOn(step, at(packet.next, 0, unseenBranch));
+    } else if (settles?.taken && settles.issue) this.land(step, settles.issue, state);
+    else if (loop) this.goOn(step, { ...state, wait: 0, buffer: { loop, time: 0, draining: false } });
+    else if (buffer) for (const next of advanceBuffer(buffer, state)) this.goOn(step, next);
+    else if (packet?.issues[0]?.use.placed.form.mnemonic === 'IDLE' && !step.branches.some(({ taken }) => taken))
+      step.exit = 'end';
+    else this.goOn(step, state);
+  }
+
+  private land(step: Step, branch: Issue, state: State): void {
+    const target = branchTarget(this.code, branch);
+    const { mnemonic } = branch.statement;
+    const leaves =
+      !target ||
+      mnemonic.startsWith('CALL') ||
+      mnemonic === 'RETP' ||
+      target.packet.labels.some(({ name }) => this.globals.has(name));
+    const comesBack =
+      mnemonic === 'CALLP' || (state.packet && this.returnPoints.has(state.packet) && !mnemonic.includes('RET'));
+    if (isReturn(branch)) step.exit = 'return';
+    else if (leaves && comesBack) {
+      const call = this.add({ issues: [], cycles: 1, branches: [], facts: 0, doubtful: step.doubtful, hidden: true });
+      this.link(step, [call]);
+      this.goOn(call, at(state.packet));
+    } else if (!target || mnemonic.startsWith('CALL') || this.reloadPoints.has(target.packet)) step.exit = 'unknown';
+    else this.goOn(step, { ...state, ...target, wait: 0 });
+  }
+}
+
+const unseenBranch: readonly Branch[] = [{ taken: false, due: branchDelay }];
+
+/** The states one cycle on. At the end of a stage, a full pipeline may go round again or begin to drain. */
+function advanceBuffer({ loop, time, draining }: BufferState, state: State): State[] {
+  const { ii, stages, body } = loop;
+  const next = (nextTime: number, nextDraining: boolean, wait = state.wait): State => {
+    const idle = nextDraining && wait === 0 && (!loop.drains || nextTime + ii >= body.length);
+    return { ...state, wait, buffer: idle ? undefined : { loop, time: nextTime, draining: nextDraining } };
+  };
+  if (draining || time + 1 < stages * ii || (time + 1) % ii !== 0) return [next(time + 1, draining)];
+  return [next(stages * ii, false), next(0, true, loop.delay)];
+}
+
+/** Doubt passes on to the steps that only doubtful ones lead to, until no earlier branch is in flight. */
+function spreadDoubt(steps: readonly Step[]): void {
+  const inherits = ({ doubtful, branches }: Step): boolean =>
+    !doubtful && branches.some(({ due }) => due < branchDelay);
+  const unproved = new Set(steps.filter(inherits));
+  const work = steps.filter((step) => !step.doubtful && !inherits(step));
+  for (let step = work.pop(); step; step = work.pop()) {
+    for (const next of step.next) if (unproved.delete(next)) work.push(next);
+  }
+  for (const step of unproved) step.doubtful = true;
+}
+
+export function traceFlow(code: Code, loops: ReadonlyMap<Packet, BufferedLoop>, globals: ReadonlySet<string>): Flow {
+  const tracer = new Tracer(code, loops, globals);
+  const { packets } = code;
+  const isGlobal = ({ labels }: Packet): boolean => labels.some(({ name }) => globals.has(name));
+  const opensSection = (packet: Packet): boolean => packets[packet.index - 1]?.next !== packet;
+  const unreached = (packet: Packet): boolean => tracer.stepsOf[packet.index].length === 0;
+  const abandoned = (packet: Packet): Flow => ({
+    steps: [],
+    stepsOfPacket: () => [],
+    stepsOf: () => [],
+    abandonedAt: packet,
+  });
+  for (const packet of packets) {
+    // A global label that the code above runs into is a marker, not a function.
+    const entered = isGlobal(packet)
+      ? !tracer.stepsOf[packet.index].some(({ previous }) =>
+          previous.some((step) => step.packet?.next === packet && !step.hidden),
+        )
+      : opensSection(packet) && unreached(packet);
+    if (entered && !tracer.traceFrom(at(packet), isGlobal(packet) ? 'function' : 'start')) return abandoned(packet);
+  }
+  for (const packet of packets) {
+    if (!unreached(packet)) continue;
+    const fresh = packet.labels.length > 0 && tracer.stepsOf[packet.index - 1].every(({ exit }) => exit === 'return');
+    if (!tracer.traceFrom(at(packet, 0, fresh ? [] : unseenBranch), 'unknown')) return abandoned(packet);
+  }
+  spreadDoubt(tracer.steps);
+  const stepsOfPacket = ({ index }: Packet): readonly Step[] => tracer.stepsOf[index];
+  const stepsOf = (issue: Issue): Step[] => [
+    ...stepsOfPacket(issue.packet).filter(({ issues }) => issues.includes(issue)),
+    ...(tracer.replays.get(issue) ?? []),
+  ];
+  return { steps: tracer.steps, stepsOfPacket, stepsOf };
+}

@@ -1,0 +1,138 @@
+import type { Diagnostic } from '../../core/diagnostic';
+import { msg } from '../../core/message';
+import type { Cpu } from '../../core/options';
+import { assign, findAssignment, type Meeting } from './assign';
+import { holds } from './branches';
+import { executeTogether, packetClashes, resourceClash, writeClash } from './conflicts';
+import type { Flow, Step } from './flow';
+import type { Issue } from './packets';
+import { named, reportClash } from './report';
+import { diagnose } from './rules';
+import { type Path, walkAhead } from './walk';
+
+/* The rules between instructions of different packets. */
+
+/** Cycles from setting ILC until SPLOOP may use it. */
+const ilcLatency = 4;
+
+/** The instructions of different packets that could compete for a unit, path or port. */
+export class Meetings {
+  readonly all: Meeting[] = [];
+  private readonly byIssue = new Map<Issue, Meeting[]>();
+
+  readonly of = (issue: Issue): readonly Meeting[] => this.byIssue.get(issue) ?? [];
+
+  /** Leaves out those that no choice of units could turn into a conflict. */
+  add(first: Issue, second: Issue, distance: number, cpu: Cpu): void {
+    if (!first.choices.some((one) => second.choices.some((other) => resourceClash(one, other, distance, cpu)))) return;
+    if (
+      this.of(second).some((known) => known.first === first && known.second === second && known.distance === distance)
+    )
+      return;
+    const meeting = { first, second, distance };
+    this.all.push(meeting);
+    for (const issue of new Set([first, second])) this.byIssue.set(issue, [...this.of(issue), meeting]);
+  }
+}
+
+/** Both execute on this path, or else one of them could never execute at all. */
+function bothExecute(first: Issue, second: Issue, step: Step, path: Path): boolean {
+  const [one, other] = [first.statement.predicate, second.statement.predicate];
+  const secondRuns = holds(other, step.facts);
+  if (path.executed === false || secondRuns === false) return false;
+  if (path.executed && secondRuns) return true;
+  if (one && other) return path.straight && path.samePredicate && executeTogether(one, other);
+  return path.straight;
+}
+
+function setsIlc({ use: { placed } }: Issue): boolean {
+  const target = placed.operands[1];
+  return target?.kind === 'control' && target.name === 'ILC';
+}
+
+function earlyLoop(setter: Issue, loop: Issue, distance: number): Diagnostic {
+  const message = msg(
+    'SPLOOP comes {n} {n|cycle|cycles} after {setter} sets ILC, which takes 4. Wait longer, or use SPLOOPD.',
+    { n: distance, setter: named(setter.statement) },
+  );
+  return diagnose('invalid-sploop', loop.statement.span, message, {
+    related: [{ span: setter.statement.span, message: msg('ILC is set here.') }],
+  });
+}
+
+/** Reports what no choice of units can change, and collects the rest. */
+export function meetThroughTime(flow: Flow, cpu: Cpu): { meetings: Meetings; diagnostics: Diagnostic[] } {
+  const meetings = new Meetings();
+  const found = new Map<Issue, Map<Issue, Diagnostic>>();
+  const report = (later: Issue, earlier: Issue, diagnostic: Diagnostic): void => {
+    found.set(later, (found.get(later) ?? new Map()).set(earlier, diagnostic));
+  };
+  const checkIlc = (setter: Issue, { issues }: Step, distance: number): void => {
+    const loop = issues.find(({ statement }) => statement.mnemonic === 'SPLOOP');
+    if (loop) report(loop, setter, earlyLoop(setter, loop, distance));
+  };
+  const checkOverlap = ({ issues }: Step): void => {
+    const uses = issues.map(({ use }) => use);
+    issues.forEach((later, at) => {
+      for (const earlier of issues.slice(0, at))
+        if (earlier.packet !== later.packet) meetings.add(earlier, later, 0, cpu);
+      for (const clash of packetClashes(uses.slice(0, at), later.use, cpu)) {
+        const earlier = issues[clash.earlier];
+        // Iterations under one predicate each are often told apart by it.
+        const certain = clash.code !== 'write-conflict' || !earlier.statement.predicate === !later.statement.predicate;
+        const met = resourceClash(earlier.use, later.use, 0, cpu);
+        if (earlier.packet !== later.packet && certain && !met)
+          report(later, earlier, reportClash(clash, later, earlier));
+      }
+    });
+  };
+
+  for (const step of flow.steps) {
+    if (step.doubtful) continue;
+    if (step.buffer) checkOverlap(step);
+    for (const first of step.issues) {
+      if (setsIlc(first)) {
+        checkIlc(first, step, 0);
+        walkAhead(step, first, ilcLatency - 1, (later, { distance }) => checkIlc(first, later, distance));
+      }
+      const { use } = first;
+      if (use.last < step.cycles) continue;
+      walkAhead(step, first, use.last, (later, path) => {
+        const { distance } = path;
+        const competes = distance < use.busy.length;
+        if (!competes && (later.writeBits & use.writeBits) === 0) return;
+        for (const second of later.issues) {
+          if (competes) meetings.add(first, second, distance, cpu);
+          const clash = writeClash(use, second.use, distance);
+          if (clash && bothExecute(first, second, later, path))
+            report(second, first, reportClash(clash, second, first));
+        }
+      });
+    }
+  }
+  return { meetings, diagnostics: [...found.values()].flatMap((each) => [...each.values()]) };
+}
+
+/** Packets whose units are chosen again together. More would seldom help, and the search grows fast. */
+const neighbourhood = 6;
+
+/**
+ * Chooses units again around a conflict. False only on proof that no choice avoids it:
+ * none exists even when the instructions beyond these packets are ignored.
+ */
+export function resolves(meeting: Meeting, meetings: Meetings, cpu: Cpu): boolean {
+  const packets = new Set([meeting.first.packet, meeting.second.packet]);
+  const partners = (issues: readonly Issue[]): Issue[] =>
+    issues.flatMap(meetings.of).flatMap(({ first, second }) => [first, second]);
+  const own = [...packets].flatMap(({ issues }) => issues);
+  if (meeting.first.choices.length === 1 && meeting.second.choices.length === 1) return false;
+  for (const packet of packets) {
+    for (const other of partners(packet.issues)) if (packets.size < neighbourhood) packets.add(other.packet);
+  }
+  const free = [...packets].flatMap(({ issues }) => issues);
+  const fixed = partners(free).filter(({ packet }) => !packets.has(packet));
+  const meetingsOf = meetings.of;
+  if (assign({ free, fixed, meetingsOf }, cpu) === 'done') return true;
+  if (findAssignment({ free: own, meetingsOf, strict: false }, cpu) === 'none') return false;
+  return assign({ free, meetingsOf }, cpu) !== 'none';
+}

@@ -1,0 +1,125 @@
+import type { Write } from '../isa/effects';
+import type { Register } from '../isa/registers';
+import { holds } from './branches';
+import type { Step } from './flow';
+import type { Issue } from './packets';
+import { registerBit } from './use';
+import { longestLatency } from './walk';
+
+/* Which write a read sees, and whether a write is ever seen. Both follow the cycles in which results land. */
+
+export interface Writer {
+  readonly issue: Issue;
+  readonly write: Write;
+  readonly step: Step;
+  /** Cycles from its issue to that of the reader, on the shortest path. */
+  readonly distance: number;
+}
+
+export interface Origins {
+  readonly writers: readonly Writer[];
+  /** The entries from which some path brings the register unwritten. */
+  readonly entries: readonly Step[];
+  /** On some path a call or an unknown line may have written it, or the search gave up. */
+  readonly unknown: boolean;
+}
+
+/** Steps that one search may visit, so that a long file costs no more than its length. */
+const searchSteps = 600;
+
+export function writesOf(step: Step, register: Register): { issue: Issue; write: Write }[] {
+  if ((step.writeBits & registerBit(register)) === 0) return [];
+  return step.issues.flatMap((issue) =>
+    holds(issue.statement.predicate, step.facts) === false
+      ? []
+      : issue.use.writes.filter((write) => write.register === register).map((write) => ({ issue, write })),
+  );
+}
+
+export interface OriginSearch {
+  /** Cycles after the step's issue in which the read happens. */
+  readonly offset?: number;
+  /** Whether a predicated write hides those before it. */
+  readonly trustPredicates?: boolean;
+  readonly steps?: number;
+}
+
+/** The writes whose value a register may hold when it is read in a step. */
+export function originsOf(from: readonly Step[], register: Register, search: OriginSearch = {}): Origins {
+  const { offset = 0, trustPredicates = false } = search;
+  const writers = new Map<Issue, Writer>();
+  const entries = new Set<Step>();
+  const seen = new Map<Step, Set<number>>();
+  let unknown = false;
+  // `age` is how long before the read the last certain write landed. One issued earlier may yet have landed later.
+  const work = from.map((step) => ({ step, distance: 0, last: undefined as Writer | undefined, age: Infinity }));
+  const accept = (writer: Writer | undefined): void => {
+    if (writer && !writers.has(writer.issue)) writers.set(writer.issue, writer);
+  };
+  for (let at = 0; at < work.length; at++) {
+    if (at > (search.steps ?? searchSteps) + from.length)
+      return { writers: [...writers.values()], entries: [...entries], unknown: true };
+    let { step, distance, last, age } = work[at];
+    const possible: Writer[] = [];
+    for (const { issue, write } of writesOf(step, register)) {
+      const landed = distance + offset - write.cycle;
+      if (landed < 1 || landed > age) continue;
+      const writer = { issue, write, step, distance };
+      if (trustPredicates || holds(issue.statement.predicate, step.facts)) [last, age] = [writer, landed];
+      else possible.push(writer);
+    }
+    possible.forEach(accept);
+    const blind = step.hidden && distance > 0;
+    if (blind || step.entry || step.previous.length === 0 || distance + offset - longestLatency >= age) {
+      accept(last);
+      if (!last && blind) unknown = true;
+      else if (!last && step.entry) entries.add(step);
+      if (blind || distance + offset - longestLatency >= age) continue;
+    }
+    for (const earlier of step.previous) {
+      if (earlier.doubtful && !step.doubtful && step.previous.some(({ doubtful }) => !doubtful)) continue;
+      const further = distance + earlier.cycles;
+      const state = last
+        ? -((last.issue.packet.index * 8 + last.issue.position) * 32 + further - last.distance) - 1
+        : Math.min(further, longestLatency + 1);
+      const states = seen.get(earlier) ?? new Set();
+      if (states.has(state)) continue;
+      seen.set(earlier, states.add(state));
+      work.push({ step: earlier, distance: further, last, age });
+    }
+  }
+  return { writers: [...writers.values()], entries: [...entries], unknown };
+}
+
+/** Whether anything may read the value of a write, before another replaces it. `leaves` says if it outlives an exit. */
+export function isEverRead(from: Step, write: Write, leaves: (exit: Step) => boolean): boolean {
+  const { register } = write;
+  const bit = registerBit(register);
+  const seen = new Map<Step, Set<number>>();
+  // Both count from the step's issue: the value can be read from `ready` until `gone`.
+  const work = [{ step: from, ready: write.cycle + 1, gone: Infinity }];
+  for (let at = 0; at < work.length; at++) {
+    let { step, ready, gone } = work[at];
+    if (at > searchSteps || step.hidden) return true;
+    if (step.readBits & bit) {
+      for (const { use } of step.issues) {
+        if (use.reads.some((read) => read.register === register && read.last >= ready && read.first < gone))
+          return true;
+      }
+    }
+    for (const { issue, write: other } of writesOf(step, register)) {
+      if (other.cycle >= ready && holds(issue.statement.predicate, step.facts)) gone = Math.min(gone, other.cycle + 1);
+    }
+    if (step.exit && gone === Infinity && leaves(step)) return true;
+    [ready, gone] = [Math.max(0, ready - step.cycles), gone - step.cycles];
+    if (gone <= 0) continue;
+    const state = ready + 16 * Math.min(gone, 15);
+    for (const next of step.next) {
+      const states = seen.get(next) ?? new Set();
+      if (states.has(state)) continue;
+      seen.set(next, states.add(state));
+      work.push({ step: next, ready, gone });
+    }
+  }
+  return false;
+}
