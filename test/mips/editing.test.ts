@@ -78,6 +78,8 @@ test('the dialects, and text pasted from a book', async () => {
     'again : BFPT AGAIN',
     'nop',
     'trap #0',
+    '.data  .word64 1',
+    'a: .double 1',
   ];
   expect(await problems(text.join('\r\n'))).toBe('');
 });

@@ -110,3 +110,11 @@ test.each([
   expect(loop.ii).toBeNull();
   expect(words(loop.reason)).toContain(reason);
 });
+
+test('a value that outlives a pass is copied', async () => {
+  const chain = ['mul.d f4,f2,f0', 'add.d f4,f4,f0', 'mul.d f4,f4,f2', 'add.d f4,f4,f0', 'mul.d f4,f4,f2'];
+  const horner = `l: l.d f2,0(r1)\n${chain.join('\n')}\ns.d f4,0(r1)\ndaddiu r1,r1,8\nbne r1,r2,l\nnop`;
+  expect(await figures(horner)).toMatchObject({ serialCycles: 26, ii: 11, resourceBound: 9, optimal: false });
+  expect(await compiled(horner)).toMatch(/mov\.d +f\d+,f2 +; keeps a value/);
+  expect((await mips.verify(sourceOf(horner), {}, contextOf())).ok).toBe(true);
+});

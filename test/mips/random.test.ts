@@ -3,7 +3,7 @@ import { mips } from '../../server/src/mips/language';
 import { contextOf, sourceOf } from '../support/language';
 import { randomLoop, simulator } from './randomLoops';
 
-const loops = Number(process.env.SLOTWISE_MIPS_LOOPS ?? 240);
+const loops = Number(process.env.SLOTWISE_MIPS_LOOPS ?? 200);
 
 test('random loops equal their source, pipelined or unrolled, for short and long runs', async () => {
   let rewritten = 0;

@@ -33,6 +33,14 @@ export function randomLoop(seed: number, delaySlot: boolean) {
     () => `mov.d ${float()},${float()}`,
   ];
   const body = Array.from({ length: 1 + random.below(10) }, () => random.pick(makers)());
+  if (random.below(3) === 0) {
+    // One long chain that comes back to its first value, so that stages and copies are needed.
+    const links = Array.from(
+      { length: 1 + random.below(5) },
+      () => `${random.pick(['add.d', 'mul.d'])} f4,f4,${random.pick(['f2', 'f2', 'f12', float()])}`,
+    );
+    body.splice(random.below(3), 99, `l.d f2,${address()}`, 'mul.d f4,f2,f12', ...links, `s.d f4,${address()}`);
+  }
   const insert = (line: string, from = 0) => {
     const at = from + random.below(body.length + 1 - from);
     body.splice(at, 0, line);

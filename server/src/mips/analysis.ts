@@ -1,7 +1,7 @@
 import type { Analysis, Lens } from '../core/analysis';
 import type { Context } from '../core/language';
 import { msg } from '../core/message';
-import { contains, type Source } from '../core/source';
+import type { Source } from '../core/source';
 import { aliasDiagnostics, check } from './checks';
 import type { Setting } from './pipeline/body';
 import { pipelinedParts } from './pipeline/expand';
@@ -11,22 +11,23 @@ import { type Best, planOf, settingOf } from './pipeline/plan';
 import { parse } from './syntax/parse';
 import { endsProgram, type Instruction, type Program } from './syntax/program';
 import { type Stall, steadyPass, straightCycles, takenPenalty } from './timing';
-import { completionsAt, dataHover, instructionHover, selectionCycles, signatureAt, symbolsOf } from './views/editing';
-import { figuresOf, lensTitle, loopSummary, type Study } from './views/loop';
+import { completionsAt, selectionCycles, signatureAt, symbolsOf } from './views/editing';
+import { hoverOf } from './views/hover';
+import { figuresOf, lensTitle, type Study } from './views/loop';
 import { loopPanel } from './views/panel';
 import { stallHints, stallsOf } from './views/stalls';
 
 /** What the code that `compile` writes takes for some trips. */
 function totalCycles(
   loop: Loop,
-  { body, kernel, cycles }: Best,
+  { scheduled, kernel, cycles }: Best,
   serial: number,
   trips: number,
   setting: Setting,
 ): number {
   const { model } = setting;
   if (cycles >= serial) return serial * trips - takenPenalty(model);
-  const parts = pipelinedParts(loop, body, kernel, (kind) => kind, setting);
+  const parts = pipelinedParts(loop, scheduled, kernel, (kind) => kind, setting);
   const stages = stagesOf(kernel);
   const timed = (code: readonly Instruction[]): number => straightCycles(code, model.latency);
   const codeOf = (kind: string): Instruction[] =>
@@ -109,16 +110,7 @@ export async function analyze(source: Source, context: Context): Promise<Analysi
         span: study.loop.span,
         view: (state) => loopPanel(study, program, setting, state),
       })),
-    hover(at) {
-      const instruction = program.instructions.find(({ span }) => !span.expandedFrom && contains(span, at));
-      const onMnemonic =
-        instruction && !instruction.unknown && at.column <= instruction.span.column + instruction.mnemonic.length;
-      const own = onMnemonic ? instructionHover(instruction, stalls().get(instruction), model) : dataHover(program, at);
-      const study = studies.findLast(({ loop }) => contains(loop.span, at));
-      // Within a loop, its figures show on its label and its branch, and wherever nothing else does.
-      if (!study || (own && instruction?.form.kind !== 'branch')) return own;
-      return { span: own?.span ?? study.loop.span, blocks: [...(own?.blocks ?? []), ...loopSummary(study)] };
-    },
+    hover: hoverOf(program, studies, stalls, model),
     selectionCycles: (selection) => selectionCycles(program, selection, model),
     symbols: () => symbolsOf(program, loops),
     completions: (at) => completionsAt(program, at),

@@ -89,7 +89,7 @@ export async function compile(source: Source, { unroll }: CompileRequest, contex
       });
       return { parts: unrolled.parts, summary };
     }
-    const { body, kernel, cycles } = plan.best;
+    const { scheduled, kernel, cycles } = plan.best;
     if (cycles >= before) return { reason: msg('No faster order was found.') };
     const stages = stagesOf(kernel);
     const summary = msg('II = {cycles} in {stages} {stages|stage|stages}, from {before} cycles', {
@@ -97,7 +97,7 @@ export async function compile(source: Source, { unroll }: CompileRequest, contex
       stages,
       before,
     });
-    return { parts: pipelinedParts(loop, body, kernel, name, setting), summary };
+    return { parts: pipelinedParts(loop, scheduled, kernel, name, setting), summary };
   };
 
   const pieces: (readonly string[])[] = [];

@@ -20,8 +20,13 @@ export interface MemoryOrder {
 /** Which labelled array an access lies in. It is taken to stay there. */
 function arrayOf({ first }: Access, { boundaries }: Layout): number | undefined {
   if (first.terms.size > 0) return first.array;
-  const next = boundaries.findIndex((boundary) => boundary > first.constant);
-  return next > 0 ? boundaries[next - 1] : undefined;
+  let [low, high] = [0, boundaries.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (boundaries[middle] > first.constant) high = middle;
+    else low = middle + 1;
+  }
+  return low < boundaries.length ? boundaries[low - 1] : undefined;
 }
 
 export function memoryOrder(

@@ -104,7 +104,6 @@ function controlOf(branch: number, edges: readonly Dependence[]): number[] {
   return [...control].sort((a, b) => a - b);
 }
 
-/** An unrolled block gives its own `unrolled.trips`, and is scheduled as one stage. */
 export function bodyOf(block: Block, { model, layout, spare }: Setting, unrolled?: { trips?: number }): Body {
   const written = block.code;
   const evolution = { ...evolutionOf(block), ...unrolled };

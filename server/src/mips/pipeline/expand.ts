@@ -9,9 +9,10 @@ export type PartKind = 'guard' | 'prologue' | 'kernel' | 'epilogue' | 'short' | 
 
 export interface Line {
   readonly instruction: Instruction;
-  /** The source instruction that it is a copy of, and for which iteration, as `2` or `i-1`. */
+  /** The source instruction that it stands for, and for which iteration, as `2` or `i-1`. */
   readonly node?: number;
   readonly iteration?: string;
+  readonly stage?: number;
 }
 
 /** A stretch of generated code. */
@@ -84,8 +85,8 @@ export function testOnly({ control, graph, branch, inductions }: Body): Set<numb
   return only;
 }
 
-export function plainLoop(body: Body, kind: PartKind, name: Namer, setting: Setting): Part {
-  const lines = body.written.map((instruction) => ({ instruction }));
+export function plainLoop({ block }: Loop, kind: PartKind, name: Namer, setting: Setting): Part {
+  const lines = block?.code.map((instruction) => ({ instruction })) ?? [];
   return { kind, label: name(kind), lines: closed(lines, name(kind), setting) };
 }
 
@@ -99,10 +100,16 @@ export function pipelinedParts(loop: Loop, body: Body, kernel: Kernel, name: Nam
   const last = stages - 1;
   const passes = passesOf(body, kernel);
   const like = body.written[body.branch];
+  const numbers = new Map(loop.block?.code.map(({ span }, node) => [span, node]));
   const numbered = (instances: readonly Instance[], base?: string): Line[] =>
     instances.map(({ instruction, node, iteration }) => {
       const relative = iteration === last ? base : `${base}-${last - iteration}`;
-      return { instruction, node, iteration: base ? relative : String(iteration) };
+      return {
+        instruction,
+        node: numbers.get(instruction.span),
+        iteration: base ? relative : String(iteration),
+        stage: kernel.stage[node],
+      };
     });
   const steady: Part = {
     kind: 'kernel',
@@ -113,7 +120,7 @@ export function pipelinedParts(loop: Loop, body: Body, kernel: Kernel, name: Nam
   if (stages === 1) return [{ ...steady, lines: [...steady.lines, ...exit] }];
 
   const unneeded = testOnly(body);
-  const short = plainLoop(body, 'short', name, setting);
+  const short = plainLoop(loop, 'short', name, setting);
   const skip = loop.topTest ? exit : alone(made('J', [labelNamed(name('done'))], like), setting);
   return [
     { kind: 'guard', lines: replay(body, last, name('short'), setting).lines },

@@ -1,10 +1,12 @@
 import type { Context } from '../../core/language';
 import { type Recurrence, recurrenceBound, resourceBound } from '../../pipelining/bounds';
 import type { DependenceGraph } from '../../pipelining/graph';
+import { type ModuloSchedule, stageCount } from '../../pipelining/schedule';
 import type { Program } from '../syntax/program';
 import { type Model, modelOf, steadyPass, takenPenalty, usesDivider } from '../timing';
 import { type Body, bodyOf, relaxedGraph, type Setting } from './body';
-import { type Kernel, kernelCycles, kernelOf, stagesOf } from './kernel';
+import { withCopy } from './copies';
+import { type Kernel, kernelCycles, kernelOf } from './kernel';
 import type { Block } from './loops';
 import { type Method, methodOf } from './method';
 import { spareRegisters } from './renaming';
@@ -12,6 +14,8 @@ import { searchTask } from './search';
 
 export interface Best {
   readonly body: Body;
+  /** What the kernel orders: `body`, perhaps with copies added. */
+  readonly scheduled: Body;
   readonly kernel: Kernel;
   readonly cycles: number;
   readonly method: Method;
@@ -33,53 +37,86 @@ export function settingOf(program: Program, { options }: Context): Setting {
   return { model: modelOf(options), layout: { boundaries, noAlias: options.noAlias }, spare: spareRegisters(program) };
 }
 
-export async function bestOf(body: Body, model: Model, { host, signal }: Context): Promise<Best> {
-  const { code, graph, branch, control, mostStages } = body;
-  const { repeat } = model.latency;
-  const lost = takenPenalty(model);
-  const divides = [...code.keys()].filter((node) => usesDivider(code[node], model.latency));
-  const leastII = resourceBound([code.length + lost, divides.length * repeat].map((uses) => ({ uses, capacity: 1 })));
+/** Copies tried in one loop. */
+const mostCopies = 8;
+
+function dividesOf({ code }: Body, { latency }: Model): number[] {
+  return [...code.keys()].filter((node) => usesDivider(code[node], latency));
+}
+
+function resourcesOf(body: Body, model: Model): number {
+  const demands = [body.code.length + takenPenalty(model), dividesOf(body, model).length * model.latency.repeat];
+  return resourceBound(demands.map((uses) => ({ uses, capacity: 1 })));
+}
+
+/** Looks for a kernel of `mostII` cycles or fewer, and corrects the bound only where that saves a cycle. */
+async function searchKernel(
+  body: Body,
+  mostII: number,
+  model: Model,
+  { host, signal }: Context,
+): Promise<Kernel | undefined> {
+  const { branch, control, mostStages } = body;
+  const leastII = resourcesOf(body, model);
+  const machine = {
+    slots: Number(model.delaySlot),
+    lost: takenPenalty(model),
+    divides: dividesOf(body, model),
+    repeat: model.latency.repeat,
+  };
+  const search = async (graph: DependenceGraph, most: number): Promise<ModuloSchedule | undefined> =>
+    most < leastII
+      ? undefined
+      : host.compute(searchTask, { graph, branch, control, mostStages, ...machine, leastII, mostII: most }, { signal });
+  const plain = await search(body.graph, mostII);
+  const corrected =
+    body.boundEdges.length > 0
+      ? await search(relaxedGraph(body, mostStages), plain ? plain.ii - 1 : mostII)
+      : undefined;
+  const sound = corrected && (mostStages === 1 || relaxedGraph(body, stageCount(corrected)) !== body.graph);
+  const schedule = sound ? corrected : plain;
+  return schedule && kernelOf(schedule);
+}
+
+/** An unrolled block gives its own trip count, and is scheduled as one stage. */
+export async function bestOf(
+  block: Block,
+  setting: Setting,
+  context: Context,
+  unrolled?: { trips?: number },
+): Promise<Best> {
+  const { model } = setting;
+  const body = bodyOf(block, setting, unrolled);
+  const { code, graph } = body;
   // More registers could lift any other circuit, so only these bound every schedule.
   const lasting = graph.edges.filter(({ kind }) => kind === 'flow' || kind === 'memory');
   const recurrence = recurrenceBound({ ...graph, edges: lasting });
-  const bound = Math.max(leastII, recurrence.bound);
+  const resources = resourcesOf(body, model);
+  const bound = Math.max(resources, recurrence.bound);
 
-  let kernel: Kernel = { order: [...code.keys()], stage: code.map(() => 0) };
-  let cycles = steadyPass(code, model).cycles;
-  const consider = (other: Kernel): void => {
-    const its = kernelCycles(body, other, model);
-    if (its < cycles) [kernel, cycles] = [other, its];
+  const asWritten: Kernel = { order: [...code.keys()], stage: code.map(() => 0) };
+  let found = { scheduled: body, kernel: asWritten, cycles: steadyPass(code, model).cycles };
+  const consider = (scheduled: Body, kernel: Kernel | undefined): void => {
+    const cycles = kernel ? kernelCycles(scheduled, kernel, model) : Infinity;
+    if (kernel && cycles < found.cycles) found = { scheduled, kernel, cycles };
   };
-  const searchIn = async (within: DependenceGraph): Promise<Kernel | undefined> => {
-    if (cycles <= bound) return undefined;
-    const slots = Number(model.delaySlot);
-    const problem = {
-      graph: within,
-      branch,
-      control,
-      mostStages,
-      slots,
-      lost,
-      divides,
-      repeat,
-      leastII,
-      mostII: cycles - 1,
-    };
-    const schedule = await host.compute(searchTask, problem, { signal });
-    return schedule && kernelOf(schedule);
-  };
-  const plain = await searchIn(graph);
-  if (plain) consider(plain);
-  const corrected = body.boundEdges.length > 0 ? await searchIn(relaxedGraph(body, mostStages)) : undefined;
-  if (corrected && (mostStages === 1 || relaxedGraph(body, stagesOf(corrected)) !== graph)) consider(corrected);
+  if (found.cycles > bound) consider(body, await searchKernel(body, found.cycles - 1, model, context));
   const method = methodOf(body, model);
-  for (const choice of method.choices) consider(choice.kernel);
-  return { body, kernel, cycles, method, resourceBound: leastII, recurrence, optimal: cycles <= bound };
+  for (const choice of method.choices) consider(body, choice.kernel);
+
+  let longer = body;
+  for (let copies = 0; copies < mostCopies && found.cycles > bound && longer.mostStages > 1; copies++) {
+    const copied = withCopy(longer, setting.spare);
+    if (!copied) break;
+    const spare = setting.spare.filter((register) => copied.every(({ writes }) => !writes.includes(register)));
+    longer = bodyOf({ ...block, code: copied }, { ...setting, spare });
+    consider(longer, await searchKernel(longer, found.cycles - 1, model, context));
+  }
+  return { body, ...found, method, resourceBound: resources, recurrence, optimal: found.cycles <= bound };
 }
 
 export async function planOf(block: Block, setting: Setting, context: Context): Promise<Plan> {
-  const best = await bestOf(bodyOf(block, setting), setting.model, context);
+  const best = await bestOf(block, setting, context);
   if (best.body.assumed.length === 0) return { best, distinct: best };
-  const apart = bodyOf(block, { ...setting, layout: { ...setting.layout, noAlias: true } });
-  return { best, distinct: await bestOf(apart, setting.model, context) };
+  return { best, distinct: await bestOf(block, { ...setting, layout: { ...setting.layout, noAlias: true } }, context) };
 }

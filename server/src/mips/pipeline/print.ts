@@ -14,7 +14,7 @@ export const partTitles: Record<PartKind, Message | undefined> = {
 };
 
 export function lineComment({ node, iteration }: Line): Message | string | undefined {
-  if (node === undefined) return undefined;
+  if (node === undefined) return iteration && msg('keeps a value of iteration {iteration}', { iteration });
   return iteration === undefined
     ? `(${node + 1})`
     : msg('({number}) of iteration {iteration}', { number: node + 1, iteration });

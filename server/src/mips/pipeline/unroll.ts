@@ -143,9 +143,12 @@ export async function unrolledParts(
   const code = [...copies.map(({ instruction }) => instruction), ...closing];
   const spare = setting.spare.filter((register) => !temporaries.includes(register));
   const trips = body.trips && Math.ceil(body.trips / times);
-  const best = await bestOf(bodyOf({ ...block, code }, { ...setting, spare }, { trips }), setting.model, context);
-  const lines = passesOf(best.body, best.kernel)[0].map(({ node, instruction }) => ({ ...copies[node], instruction }));
-  const rest = plainLoop(body, 'rest', name, setting);
+  const best = await bestOf({ ...block, code }, { ...setting, spare }, context, { trips });
+  const lines = passesOf(best.scheduled, best.kernel)[0].map(({ node, instruction }) => ({
+    ...copies[node],
+    instruction,
+  }));
+  const rest = plainLoop(loop, 'rest', name, setting);
   const parts: Part[] = [
     { kind: 'guard', lines: guard },
     { kind: 'kernel', label: name('kernel'), lines: closed(lines, name('kernel'), setting) },

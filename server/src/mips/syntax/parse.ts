@@ -44,7 +44,13 @@ async function readStatements(main: Source, context: Context, diagnostics: Diagn
   let included = 0;
   const read = async (source: Source, open: readonly string[], from?: Span): Promise<void> => {
     for (const [number, line] of source.lines.entries()) {
-      const statement = splitLine(line, source.uri, number, from);
+      let statement = splitLine(line, source.uri, number, from);
+      // EduMIPS64 lets a section's first statement share its line.
+      const section = /^\s*\.(?:data|text|code)\s+(?=[.a-z_])/i.exec(line)?.[0];
+      if (section) {
+        statements.push({ ...statement, operands: [] });
+        statement = splitLine(line.slice(section.length).padStart(line.length), source.uri, number, from);
+      }
       const { head } = statement;
       if (head?.text.toLowerCase() !== '#include') {
         if (head || statement.labels.length > 0) statements.push(statement);

@@ -1,17 +1,14 @@
-import type { Completion, Hover, SignatureHelp, SourceSymbol } from '../../core/analysis';
+import type { Completion, SignatureHelp, SourceSymbol } from '../../core/analysis';
 import { type Message, msg } from '../../core/message';
-import { contains, type Position, type Span } from '../../core/source';
-import { type Block, paragraph } from '../../core/view';
-import { type Form, formsOf, mnemonics } from '../isa';
-import type { Latency } from '../latency';
+import type { Position, Span } from '../../core/source';
+import { formsOf, mnemonics } from '../isa';
 import type { Loop } from '../pipeline/loops';
 import { F0, registerName } from '../registers';
 import { splitLine } from '../syntax/lines';
-import { parameterNames, usage } from '../syntax/operands';
+import { parameterNames } from '../syntax/operands';
 import { directives } from '../syntax/parse';
-import type { Instruction, Program } from '../syntax/program';
-import { type Model, type Stall, straightCycles } from '../timing';
-import { describeStall } from './stalls';
+import type { Program } from '../syntax/program';
+import { type Model, straightCycles } from '../timing';
 
 export function symbolsOf({ labels }: Program, loops: readonly Loop[]): SourceSymbol[] {
   const extents = new Map(loops.map(({ label, span }) => [label, span]));
@@ -89,39 +86,6 @@ export function signatureAt(program: Program, at: Position): SignatureHelp | und
     activeSignature: Math.max(0, fitting),
     activeParameter: typed.operand,
   };
-}
-
-function timingOf({ unit }: Form, latency: Latency): Message {
-  const cycles = latency[unit];
-  return msg(
-    'Latency {cycles}. Stalls if the next instruction uses the result: {plain}; stores it: {store}; branches on it: {branch}.',
-    {
-      cycles,
-      plain: cycles - 1,
-      store: Math.max(0, cycles - 2),
-      branch: cycles - 1 + latency.branch,
-    },
-  );
-}
-
-export function instructionHover(instruction: Instruction, stall: Stall | undefined, { latency }: Model): Hover {
-  const { mnemonic, form, span, writes } = instruction;
-  const blocks: Block[] = [paragraph({ text: usage(mnemonic, form), code: true }, form.summary)];
-  if (writes.length > 0) blocks.push(paragraph(timingOf(form, latency)));
-  if (stall) blocks.push(paragraph({ text: describeStall(stall), tone: 'warning' }));
-  return { span: { ...span, endColumn: span.column + mnemonic.length }, blocks };
-}
-
-export function dataHover({ labels }: Program, at: Position): Hover | undefined {
-  for (const { name, section, value, span, references } of labels) {
-    const found = section === 'data' && [span, ...references].find((each) => !each.expandedFrom && contains(each, at));
-    if (found)
-      return {
-        span: found,
-        blocks: [paragraph({ text: name, code: true }, msg('Data at address {value}.', { value }))],
-      };
-  }
-  return undefined;
 }
 
 export function selectionCycles({ instructions }: Program, selection: Span, { latency }: Model): Message | undefined {

@@ -58,7 +58,7 @@ function graphSection({ body, method, recurrence }: Best): Section {
   // A step that feeds only itself is no recurrence worth showing.
   const shown = recurrence.bound > 1 ? recurrence : { bound: 0, edges: [] };
   return {
-    title: msg('1. Dependence graph and critical path'),
+    title: msg('1. Dependences'),
     blocks: [paragraph(text), graphView(body.graph, nodes, method.path, shown)],
   };
 }
@@ -147,7 +147,7 @@ function iterationSection({ body, method }: Best, { stage }: Kernel): Section {
     'Each column is one pass, read from the top: the oldest iteration first. Subscripts and colours tell the iterations apart.',
   );
   return {
-    title: msg('4. Iteration table'),
+    title: msg('4. Iterations'),
     blocks: [paragraph(text), { ...passes, columns: passes.columns.with(0, msg('Pass')) }],
   };
 }
@@ -172,14 +172,14 @@ function offsetSection(body: Body, kernel: Kernel): Section {
     rows.length > 0
       ? [table(['#', msg('As written'), msg('In the kernel'), msg('Why')], rows)]
       : [paragraph(msg('No offset changes.'))];
-  return { title: msg('5. Corrected offsets'), blocks };
+  return { title: msg('5. Offsets'), blocks };
 }
 
 const choiceValue = ({ node }: SlotChoice): string => (node === undefined ? 'nop' : String(node + 1));
 
-function slotSection({ body, method }: Best, chosen: SlotChoice, model: Model): Section {
+function slotSection({ body, method }: Best, chosen: SlotChoice, steady: Listing, model: Model): Section {
   const title = msg('6. Delay slot');
-  if (!model.delaySlot) return { title, blocks: [paragraph(msg('The delay slot is off.'))] };
+  if (!model.delaySlot) return { title, blocks: [paragraph(msg('The delay slot is off.')), steady] };
   const label = ({ node }: SlotChoice): string =>
     node === undefined ? 'NOP' : `${node + 1}  ${printInstruction(body.code[node])}`;
   const testOf = ({ kernel }: SlotChoice) =>
@@ -216,10 +216,10 @@ function slotSection({ body, method }: Best, chosen: SlotChoice, model: Model): 
     });
     blocks.push(paragraph({ text, tone: 'accent' }));
   }
-  return { title, blocks };
+  return { title, blocks: [...blocks, steady] };
 }
 
-function listing(parts: readonly Part[], kernel: Kernel, print: (line: Line) => string, model: Model): Listing {
+function listing(parts: readonly Part[], print: (line: Line) => string, model: Model): Listing {
   const lines = parts.flatMap(({ kind, label, lines: own }): Listing['lines'] => {
     const title = partTitles[kind];
     const stalls =
@@ -237,7 +237,7 @@ function listing(parts: readonly Part[], kernel: Kernel, print: (line: Line) => 
         return {
           text: `    ${print(line)}`,
           span: line.node === undefined ? undefined : line.instruction.span,
-          series: line.node === undefined || kind !== 'kernel' ? undefined : kernel.stage[line.node],
+          series: kind === 'kernel' ? line.stage : undefined,
           comment: stall && origin ? msg('{origin}; {stall}', { origin, stall: describeStall(stall) }) : origin,
         };
       }),
@@ -255,13 +255,15 @@ export function loopPanel(study: Study, program: Program, setting: Setting, stat
   const { best, distinct } = plan;
   const { choices } = distinct.method;
   const chosen = choices.find((choice) => choiceValue(choice) === state.slot) ?? choices[0];
-  const listed = (body: Body, kernel: Kernel): Listing =>
-    listing(
-      pipelinedParts(loop, body, kernel, namerFor(loop, labelNames(program)), setting),
-      kernel,
-      printerFor(program, loop),
-      model,
-    );
+  const print = printerFor(program, loop);
+  const partsOf = (body: Body, kernel: Kernel): Part[] =>
+    pipelinedParts(loop, body, kernel, namerFor(loop, labelNames(program)), setting);
+  const byHand = partsOf(distinct.body, chosen.kernel);
+  const kernel = listing(
+    byHand.filter(({ kind }) => kind === 'kernel'),
+    print,
+    model,
+  );
   if (best !== distinct) {
     const text = msg(
       'Steps 1 to 7 take the arrays to be distinct, as the hand method does. The file does not say no-alias, so the best code allows for their overlap.',
@@ -277,14 +279,14 @@ export function loopPanel(study: Study, program: Program, setting: Setting, stat
     renamingSection(distinct.body),
     iterationSection(distinct, chosen.kernel),
     offsetSection(distinct.body, chosen.kernel),
-    slotSection(distinct, chosen, model),
+    slotSection(distinct, chosen, kernel, model),
     {
-      title: msg('7. The code: {n} cycles an iteration', { n: chosen.cycles }),
-      blocks: [listed(distinct.body, chosen.kernel)],
+      title: msg('7. Code: {n} cycles', { n: chosen.cycles }),
+      blocks: [listing(byHand, print, model)],
     },
     {
-      title: msg('The best code: {n} cycles an iteration', { n: best.cycles }),
-      blocks: [listed(best.body, best.kernel)],
+      title: msg('Best code: {n} cycles', { n: best.cycles }),
+      blocks: [listing(partsOf(best.scheduled, best.kernel), print, model)],
     },
   ];
   return { title, summary, sections };
