@@ -13,8 +13,9 @@ export async function load(text: string, cpu = 'c674x', options = {}) {
   const error = program.diagnostics.find(({ severity }) => severity === 'error');
   if (error) throw new Error(`line ${error.span.line + 1}: ${words(error.message)}`);
   const simulator = new Simulator(program, cpu);
-  return async (call = '', trial = {}, seed = 0) => {
-    const prepared = await prepareCall(call, program, source, context, seed);
+  const prepare = (call: string, seed = 0) => prepareCall(call, program, source, context, seed);
+  const runCall = async (call = '', trial = {}, seed = 0) => {
+    const prepared = await prepare(call, seed);
     const run = simulator.run({ ...prepared, ...trial });
     const valuesOf = (buffers) => buffers.map((bytes, at) => decode(prepared.types[at], bytes));
     return {
@@ -25,6 +26,7 @@ export async function load(text: string, cpu = 'c674x', options = {}) {
       said: run.warnings.map(({ message }) => words(message)),
     };
   };
+  return Object.assign(runCall, { simulator, prepare });
 }
 
 export async function simulate(text: string, call = '', cpu = 'c674x', trial = {}) {

@@ -6,7 +6,7 @@ import type { Placed } from '../isa/operation';
 import { crossingOperand, leadRegister, routeOf, sideNumber, unitOf } from '../isa/place';
 import { type Register, registerNumber } from '../isa/registers';
 import type { Statement } from '../syntax/program';
-import type { Op } from './op';
+import { type Op, zeroSlot } from './op';
 import { Stop } from './stop';
 
 /* The simulator judges conflicts by rules of its own, so that it can be a witness for or against the checker. */
@@ -28,6 +28,8 @@ export interface Bundle {
   readonly members: readonly Member[];
   /** In the order to run them. */
   readonly ops: readonly Op[];
+  /** A bit for each op whose `prompt` register no later op reads, and no other writes at once. */
+  readonly prompt: number;
   readonly conflict: Stop | undefined;
   /** The units and cross paths taken, as bits. */
   readonly resources: number;
@@ -36,8 +38,8 @@ export interface Bundle {
   /** Registers read over a cross path, as bits for each side. */
   readonly crossA: number;
   readonly crossB: number;
-  /** Results that stall such a read: a delay, then the bits for side A and for side B, and so on. */
-  readonly results: readonly number[];
+  /** Results that stall such a read, by their delay. */
+  readonly results: readonly { readonly delay: number; readonly a: number; readonly b: number }[];
 }
 
 export function resourcesOf({ placed, fixed }: Seat): number {
@@ -49,6 +51,11 @@ export function resourcesOf({ placed, fixed }: Seat): number {
 function crossing({ placed }: Seat): Register | undefined {
   const at = crossingOperand(placed);
   return at === undefined ? undefined : leadRegister(placed.operands[at]);
+}
+
+/** TI's own C67x code lets two such instructions read one register over one cross path. */
+function exclusive({ predicate: one }: Placed, { predicate: other }: Placed): boolean {
+  return one !== undefined && one.register === other?.register && one.negated !== other.negated;
 }
 
 /** Why one more instruction cannot issue with the others. `seated` says that the open units are settled too. */
@@ -67,7 +74,10 @@ export function clash(seat: Seat, others: readonly Seat[], cpu: Cpu, seated: boo
   const across = crossing(seat);
   const sharers = across ? others.filter((other) => other.placed.side === placed.side && crossing(other)) : [];
   const most = cpu === 'c62x' || cpu === 'c67x' ? 1 : 2;
-  if (sharers.length >= most || sharers.some((other) => crossing(other) !== across)) {
+  if (
+    sharers.filter((other) => !exclusive(other.placed, placed)).length >= most ||
+    sharers.some((other) => crossing(other) !== across)
+  ) {
     const message = msg('The cross path {path}X is already in use in this cycle.', { path: sideNumber(placed.side) });
     return new Stop(message, 'cross-path-conflict', statement, sharers[0].statement);
   }
@@ -82,10 +92,26 @@ export function clash(seat: Seat, others: readonly Seat[], cpu: Cpu, seated: boo
   );
 }
 
-/** Stores last, so that a load in the same cycle sees the old value. */
+/** Stores come last, so that a load in the same cycle sees the old value. Before them, readers come before writers. */
 export function inRunningOrder(ops: readonly Op[]): Op[] {
-  const acting = ops.filter((op) => op.action !== 'none');
-  return acting.sort((a, b) => Number(a.action === 'store') - Number(b.action === 'store'));
+  const waiting = ops.filter(({ action }) => action !== 'none' && action !== 'store');
+  const order: Op[] = [];
+  while (waiting.length > 0) {
+    const free = waiting.findIndex((op) => !waiting.some((other) => other !== op && reads(other, op.prompt)));
+    order.push(...waiting.splice(Math.max(0, free), 1));
+  }
+  return [...order, ...ops.filter(({ action }) => action === 'store')];
+}
+
+function reads(op: Op, slot: number): boolean {
+  const stored = op.action === 'store' ? [op.data, op.dataHigh] : [];
+  return slot !== zeroSlot && [op.predicate, op.a, op.aHigh, op.b, op.bHigh, ...stored].includes(slot);
+}
+
+function canWriteAtOnce(op: Op, ops: readonly Op[], at: number): boolean {
+  const hinders = (other: Op, place: number): boolean =>
+    place !== at && (other.prompt === op.prompt || (place > at && reads(other, op.prompt)));
+  return op.prompt !== zeroSlot && !ops.some(hinders);
 }
 
 /** A stall comes whatever the predicates say, but never for loaded data. */
@@ -105,7 +131,7 @@ function stallBits(members: readonly Member[]): Pick<Bundle, 'crossA' | 'crossB'
       if (!placed.form.memory || role === 'base') byDelay.set(cycle, add(byDelay.get(cycle) ?? [0, 0], register));
     }
   }
-  return { crossA: cross[0], crossB: cross[1], results: [...byDelay].flat(2) };
+  return { crossA: cross[0], crossB: cross[1], results: [...byDelay].map(([delay, [a, b]]) => ({ delay, a, b })) };
 }
 
 export function bundleOf(members: readonly Member[], cpu: Cpu, seated: boolean): Bundle {
@@ -114,10 +140,12 @@ export function bundleOf(members: readonly Member[], cpu: Cpu, seated: boolean):
   const ninth = members.filter(({ placed }) => placed.form.unit)[8];
   if (ninth)
     conflict ??= new Stop(msg('More than eight instructions issue together.'), 'unit-conflict', ninth.statement);
+  const ops = inRunningOrder(members.map(({ op }) => op));
   const { crossA, crossB, results } = stallBits(stallsOnCrossRead(cpu) ? members : []);
   return {
     members,
-    ops: inRunningOrder(members.map(({ op }) => op)),
+    ops,
+    prompt: ops.reduce((bits, op, at) => bits | (Number(canWriteAtOnce(op, ops, at)) << at), 0),
     conflict,
     resources: members.reduce((bits, member) => bits | resourcesOf(member), 0),
     holders: members.filter(({ placed }) => placed.form.hold > 1),

@@ -4,7 +4,8 @@ import { lineSpan, type Source, type Span } from '../../core/source';
 import { bytesOf, type ElementType, elementTypes, isFloat, rangeOf } from './elements';
 import { simulatorLimits } from './trial';
 
-export type BufferArgument = { readonly kind: 'buffer'; readonly type: ElementType } & (
+/** `start` is the element that the argument points at. */
+export type BufferArgument = { readonly kind: 'buffer'; readonly type: ElementType; readonly start?: number } & (
   | { readonly values: readonly number[] }
   | { readonly count: number; readonly range: readonly [min: number, max: number] }
   | { readonly file: string }
@@ -116,7 +117,10 @@ class CallReader {
   private argument(): CallSyntax['args'][number] {
     const register = this.take(/[A-Za-z_$][\w$]*\s*=/y)?.replace(/\s*=/, '');
     const type = this.take(elementType)?.toLowerCase() as ElementType | undefined;
-    return { register, value: type ? this.buffer(type) : this.take(/&/y) ? this.pointer() : this.scalar() };
+    if (!type) return { register, value: this.take(/&/y) ? this.pointer() : this.scalar() };
+    const buffer = this.buffer(type);
+    const start = this.take(/\+/y) ? Number(this.need(/\d+/y, msg('a count'))) : 0;
+    return { register, value: { ...buffer, start } };
   }
 
   private buffer(type: ElementType): BufferArgument {

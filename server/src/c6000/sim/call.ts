@@ -109,7 +109,7 @@ export async function prepareCall(
   const toValue = (argument: Argument, pair: boolean): Value => {
     switch (argument.kind) {
       case 'buffer':
-        return { buffer: written.indexOf(argument), offset: 0 };
+        return { buffer: written.indexOf(argument), offset: (argument.start ?? 0) * bytesOf(argument.type) };
       case 'element':
         return { buffer: argument.buffer, offset: argument.index * bytesOf(types[argument.buffer]) };
       case 'label':

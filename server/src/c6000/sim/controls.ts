@@ -2,11 +2,11 @@ import type { Cpu } from '../../core/options';
 
 /** The control registers that MVC may name, each with the bits that it can write. */
 const writable = {
-  AMR: 0x03ffffff,
   CSR: 0x000000ff,
   FADCR: 0x07ff07ff,
   FAUCR: 0x07ff07ff,
   FMCR: 0x07ff07ff,
+  AMR: 0x03ffffff,
   GFPGFR: 0x070000ff,
   GPLYA: -1,
   GPLYB: -1,
@@ -25,7 +25,10 @@ export type ControlName = keyof typeof writable;
 export const controlNames = Object.keys(writable) as ControlName[];
 export const control = Object.fromEntries(controlNames.map((name, at) => [name, at])) as Record<ControlName, number>;
 
-export const gieBit = 1;
+/** The first few, in which units raise status bits. */
+export const statusRegisters = 4;
+
+const gieBit = 1;
 /** PGIE in CSR, and SGIE in TSR. */
 export const savedGieBit = 2;
 export const satBit = 1 << 9;

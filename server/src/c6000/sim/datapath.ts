@@ -1,17 +1,17 @@
 import { msg } from '../../core/message';
 import { machineRegisters } from '../isa/registers';
-import { control, controlNames, savedGieBit } from './controls';
+import { control, savedGieBit } from './controls';
 import type { Machine } from './machine';
 import type { Alu } from './meanings/alu';
+import { integerMeanings } from './meanings/integer';
 import type { Memory } from './memory';
-import { controlSlots, type Op, statusSlots, variableSlots, zeroSlot } from './op';
+import { controlSlots, type Op, statusSlots, zeroSlot } from './op';
 import { hex, Stop } from './stop';
 import type { InFlight } from './trial';
+import { slotName, Writeback } from './writeback';
 
-/** More cycles than any result takes. */
-export const horizon = 16;
-/** A slot, a value and an op's number, for each result that could land in one cycle. */
-const rowLength = 3 * 256;
+const amr = control.AMR;
+const { ADD: add, SUB: subtract } = integerMeanings;
 
 /** An instruction that reads its sources over several cycles. */
 interface Reader {
@@ -23,8 +23,7 @@ interface Reader {
 
 /** Registers, units and results in flight. It is told what issues in each cycle, and knows no control flow. */
 export class Datapath {
-  /** Cycles in which the pipeline moved. */
-  tick = 0;
+  readonly results: Writeback;
   /** The branch taken in this cycle, for the caller to collect. */
   taken: Op | undefined = undefined;
   target = 0;
@@ -32,123 +31,101 @@ export class Datapath {
   private readonly alu: Alu;
   private readonly memory: Memory;
   private readonly controls: Int32Array;
-  private readonly landing: Int32Array;
-  private readonly lengths = new Int32Array(horizon);
-  /** For each machine register and control register, the last tick in which a result landed there. */
-  private readonly landedAt = new Int32Array(statusSlots).fill(-1);
   private readers: Reader[] = [];
 
   constructor(
     private readonly machine: Machine,
     readonly registers: Int32Array,
-    /** Linear code has no delays, and so no results that collide. */
-    private readonly timed: boolean,
+    timed: boolean,
   ) {
+    this.results = new Writeback(machine, registers, timed);
     this.alu = machine.alu;
     this.memory = machine.memory;
     this.controls = machine.controls.values;
-    this.landing = new Int32Array(rowLength * (timed ? horizon : 1));
   }
 
   enabled(op: Op): boolean {
-    return (this.registers[op.predicate] === 0) === op.negated;
+    return Number(this.registers[op.predicate] !== 0) !== op.skipWhen;
   }
 
-  /** Stores must come last, as a load in the same cycle sees the old value. */
-  issue(ops: readonly Op[]): void {
-    const { registers } = this;
+  /**
+   * One cycle. `prompt` has a bit for each op that may write its `prompt` register at once, which saves half
+   * the time of a run.
+   */
+  cycle(ops: readonly Op[], prompt: number): void {
+    const { registers, results, alu } = this;
+    if (this.readers.length > 0) this.readers = this.readers.filter((reader) => this.read(reader));
+    let writtenA = 0;
+    let writtenB = 0;
     let at = 0;
     try {
       for (; at < ops.length; at++) {
         const op = ops[at];
-        if ((registers[op.predicate] === 0) !== op.negated) continue;
+        if (op.skipWhen >= 0 && (registers[op.predicate] === 0 ? 0 : 1) === op.skipWhen) continue;
         const a = registers[op.a] | op.aConstant;
         const b = registers[op.b] | op.bConstant;
-        if (op.action === 'word') this.send(op, op.data, op.meaning(a, b, this.alu), op.delay);
-        else if (op.action === 'load') this.load(op, this.address(op, a, b));
-        else if (op.action === 'store') this.store(op, this.address(op, a, b));
-        else if (op.action === 'branch') this.branch(op, a, b);
-        else if (op.action !== 'wide') this.rare(op, a, b);
-        else if (op.lastRead > 0) this.readers.push({ op, issued: this.tick, words: [] });
-        else this.compute(op, a, registers[op.aHigh], b, registers[op.bHigh], 0);
+        let value: number;
+        // The commonest two have call sites of their own, where the engine can inline them.
+        if (op.meaning === add) value = add(a, b, alu);
+        else if (op.meaning === subtract) value = subtract(a, b, alu);
+        else if (op.action === 'word') value = op.meaning(a, b, alu);
+        else if (op.bytes > 0) {
+          value = this.moved(op, a, Math.imul(b, op.scale));
+          this.access(op, op.update === 'post' ? a : value);
+          if (op.update === undefined) continue;
+        } else {
+          this.perform(op, a, b);
+          continue;
+        }
+        if ((prompt >> at) & 1) {
+          registers[op.prompt] = value;
+          writtenA |= op.promptA;
+          writtenB |= op.promptB;
+        } else if (op.bytes === 0) results.send(op, op.data, value, op.delay);
+        // In linear code, what is loaded into the pointer itself comes last.
+        else if (op.action === 'store' || op.delay > 0 || (op.a !== op.data && op.a !== op.dataHigh))
+          results.send(op, op.a, value, 0);
       }
     } catch (problem) {
       if (problem instanceof Stop) problem.statement ??= ops[at].statement;
       throw problem;
     }
-  }
-
-  /** Ends the cycle. */
-  land(): void {
-    if (this.readers.length > 0) this.readers = this.readers.filter((reader) => this.read(reader));
-    const { landing, registers, landedAt, tick, timed } = this;
-    const row = tick & (horizon - 1);
-    const end = row * rowLength + this.lengths[row];
-    let raising = false;
-    for (let at = row * rowLength; at < end; at += 3) {
-      const slot = landing[at];
-      if (slot < statusSlots && timed) {
-        if (landedAt[slot] === tick) this.collide(row * rowLength, at);
-        landedAt[slot] = tick;
-      }
-      if (slot < zeroSlot || slot >= variableSlots) registers[slot] = landing[at + 1];
-      else if (slot >= statusSlots) raising = true;
-      else this.machine.controls.write(slot - controlSlots, landing[at + 1], this.machine.cycles);
-    }
-    // A unit's setting of a status bit beats an MVC that clears it.
-    for (let at = row * rowLength; raising && at < end; at += 3) {
-      const slot = landing[at];
-      if (slot >= statusSlots && slot < variableSlots) this.controls[slot - statusSlots] |= landing[at + 1];
-    }
-    this.lengths[row] = 0;
-    if (timed) this.tick++;
+    results.land(ops, writtenA, writtenB);
   }
 
   /** Lets every result land, with nothing issuing. */
   drain(): void {
-    while (this.readers.length > 0 || this.lengths.some((length) => length > 0)) this.land();
+    while (this.readers.length > 0 || this.results.busy) this.cycle([], 0);
   }
 
   inFlight(): InFlight[] {
-    const results: InFlight[] = [];
-    const name = (slot: number): string => machineRegisters[slot] ?? controlNames[slot - controlSlots];
-    for (let wait = 1; this.timed && wait <= horizon; wait++) {
-      const row = (this.tick + wait - 1) & (horizon - 1);
-      for (let at = row * rowLength; at < row * rowLength + this.lengths[row]; at += 3) {
-        const [slot, value, id] = this.landing.subarray(at, at + 3);
-        if (slot < statusSlots) results.push({ register: name(slot), value, wait, statement: this.opOf(id).statement });
-      }
-    }
-    for (const { op, issued } of this.readers) {
-      const pending = (slot: number, delay: number): void => {
-        results.push({ register: name(slot), wait: issued + delay + 1 - this.tick, statement: op.statement });
-      };
-      pending(op.data, op.delay);
-      if (op.dataHigh !== zeroSlot) pending(op.dataHigh, op.delayHigh);
-    }
-    return results;
+    const computing = this.readers.flatMap(({ op, issued }) =>
+      [
+        [op.data, op.delay],
+        [op.dataHigh, op.delayHigh],
+      ]
+        .filter(([slot]) => slot !== zeroSlot)
+        .map(([slot, delay]) => ({
+          register: slotName(slot),
+          wait: issued + delay + 1 - this.results.tick,
+          statement: op.statement,
+        })),
+    );
+    return [...this.results.inFlight(), ...computing];
   }
 
-  private opOf(id: number): Op {
-    return this.machine.image.decoder.ops[id];
-  }
-
-  private send(op: Op, slot: number, value: number, delay: number): void {
-    const row = (this.tick + delay) & (horizon - 1);
-    const at = row * rowLength + this.lengths[row];
-    this.lengths[row] += 3;
-    this.landing[at] = slot;
-    this.landing[at + 1] = value;
-    this.landing[at + 2] = op.id;
-  }
-
-  private collide(start: number, second: number): never {
-    const slot = this.landing[second];
-    let first = start;
-    while (this.landing[first] !== slot) first += 3;
-    const register = machineRegisters[slot] ?? controlNames[slot - controlSlots];
-    const [other, statement] = [first, second].map((at) => this.opOf(this.landing[at + 2]).statement);
-    throw new Stop(msg('Two results land in {register} together.', { register }), 'write-conflict', statement, other);
+  private perform(op: Op, a: number, b: number): void {
+    const { registers, results, machine } = this;
+    if (op.action === 'branch') this.branch(op, a, b);
+    else if (op.action === 'wide' && op.lastRead === 0)
+      this.compute(op, a, registers[op.aHigh], b, registers[op.bHigh], 0);
+    else if (op.action === 'wide')
+      this.readers.push({ op, issued: results.tick, words: [a, registers[op.aHigh], b, registers[op.bHigh]] });
+    else if (op.action === 'step') results.send(op, op.data, this.moved(op, a, Math.imul(b, op.scale)), 0);
+    else if (op.action === 'read-control') results.send(op, op.data, machine.controls.read(a, machine.cycles), 0);
+    else if (op.action === 'DINT') machine.controls.suspendInterrupts();
+    else if (op.action === 'RINT') machine.controls.resumeInterrupts();
+    else if (op.refusal) throw new Stop(op.refusal);
   }
 
   private compute(op: Op, a: number, aHigh: number, b: number, bHigh: number, age: number): void {
@@ -157,17 +134,17 @@ export class Datapath {
     alu.bHigh = bHigh;
     alu.side = op.side;
     alu.raised = 0;
-    this.send(op, op.data, op.meaning(a, b, alu), op.delay - age);
-    if (op.dataHigh !== zeroSlot) this.send(op, op.dataHigh, alu.high, op.delayHigh - age);
+    this.results.send(op, op.data, op.meaning(a, b, alu), op.delay - age);
+    if (op.dataHigh !== zeroSlot) this.results.send(op, op.dataHigh, alu.high, op.delayHigh - age);
     if (op.estimates) this.machine.noteEstimate(op.statement);
     if (alu.raised === 0 || op.status === zeroSlot) return;
     const forSideB = op.side > 0 && op.status !== statusSlots + control.CSR;
-    this.send(op, op.status, forSideB ? alu.raised << 16 : alu.raised, op.statusDelay - age);
+    this.results.send(op, op.status, forSideB ? alu.raised << 16 : alu.raised, op.statusDelay - age);
   }
 
   /** One cycle of reading. False once the result is on its way. */
   private read({ op, issued, words }: Reader): boolean {
-    const age = this.tick - issued;
+    const age = this.results.tick - issued;
     const slots = [op.a, op.aHigh, op.b, op.bHigh];
     for (let word = 0; word < 4; word++) {
       const cycles = op.operation.form.operands[word >> 1].reads?.[word & 1];
@@ -183,73 +160,48 @@ export class Datapath {
       }
     }
     if (age < op.lastRead) return true;
-    this.compute(op, words[0] | op.aConstant, words[1], words[2] | op.bConstant, words[3], age);
+    this.compute(op, words[0], words[1], words[2], words[3], age);
     return false;
   }
 
-  /** The address bits that AMR lets a pointer change. */
-  private reach(op: Op): number {
-    const settings = this.controls[control.AMR];
-    const mode = op.circular < 0 ? 0 : (settings >> (2 * op.circular)) & 3;
-    if (mode === 3) throw new Stop(msg('AMR selects the reserved addressing mode for this pointer.'));
-    return mode === 0 ? -1 : ((2 << ((settings >> (11 + 5 * mode)) & 31)) - 1) | 0;
-  }
-
+  /** A pointer plus some bytes. AMR may keep its upper bits from changing. */
   private moved(op: Op, base: number, bytes: number): number {
-    const reach = this.reach(op);
-    return (base & ~reach) | ((base + bytes) & reach);
+    const settings = this.controls[amr];
+    const mode = settings === 0 || op.circular < 0 ? 0 : (settings >> (2 * op.circular)) & 3;
+    if (mode === 0) return (base + bytes) | 0;
+    if (mode === 3) throw new Stop(msg('AMR selects the reserved addressing mode for this pointer.'));
+    const block = (2 << ((settings >> (11 + 5 * mode)) & 31)) - 1;
+    return (base & ~block) | ((base + bytes) & block);
   }
 
-  private address(op: Op, base: number, offset: number): number {
-    const moved = this.moved(op, base, Math.imul(offset, op.scale));
-    if (op.update !== undefined) this.send(op, op.a, moved, 0);
-    const address = op.update === 'post' ? base : moved;
+  private access(op: Op, address: number): void {
+    const { bytes, statement } = op;
+    const { memory, registers, results } = this;
     if (address & op.alignment) {
-      throw new Stop(
-        msg('The address {address} is not a multiple of {bytes}.', { address: hex(address), bytes: op.bytes }),
-      );
+      throw new Stop(msg('The address {address} is not a multiple of {bytes}.', { address: hex(address), bytes }));
     }
-    return address;
-  }
-
-  /** A non-aligned access wraps round the end of a circular buffer, byte by byte. */
-  private wraps(op: Op, address: number): boolean {
-    return op.alignment === 0 && this.moved(op, address, op.bytes - 1) !== ((address + op.bytes - 1) | 0);
-  }
-
-  private load(op: Op, address: number): void {
-    const { memory } = this;
-    let value = 0;
-    if (this.wraps(op, address)) {
-      const words = [0, 0];
-      for (let at = 0; at < op.bytes; at++) {
-        words[at >> 2] |= (this.loadBytes(op, this.moved(op, address, at), 1) & 0xff) << (8 * at);
-      }
-      [value, memory.high] = words;
-    } else value = this.loadBytes(op, address, op.bytes) & op.keep;
-    this.send(op, op.data, value, op.delay);
-    if (op.bytes === 8) this.send(op, op.dataHigh, memory.high, op.delayHigh);
-  }
-
-  private loadBytes(op: Op, address: number, bytes: number): number {
-    this.machine.onAccess?.(op.statement, address, bytes, 'load');
-    return this.memory.load(address, bytes, op.statement);
-  }
-
-  private store(op: Op, address: number): void {
-    const low = this.registers[op.data];
-    const high = this.registers[op.dataHigh];
-    if (!this.wraps(op, address)) this.storeBytes(op, address, op.bytes, low, high);
+    if (op.alignment === 0 && this.moved(op, address, bytes - 1) !== ((address + bytes - 1) | 0))
+      this.accessWrapped(op, address);
+    else if (op.action === 'store') memory.store(address, bytes, registers[op.data], registers[op.dataHigh], statement);
     else {
-      for (let at = 0; at < op.bytes; at++) {
-        this.storeBytes(op, this.moved(op, address, at), 1, (at < 4 ? low : high) >> (8 * at), 0);
-      }
+      results.send(op, op.data, memory.load(address, bytes, statement) & op.keep, op.delay);
+      if (bytes === 8) results.send(op, op.dataHigh, memory.high, op.delayHigh);
     }
   }
 
-  private storeBytes(op: Op, address: number, bytes: number, low: number, high: number): void {
-    this.machine.onAccess?.(op.statement, address, bytes, 'store');
-    this.memory.store(address, bytes, low, high);
+  /** A non-aligned access goes round the end of a circular buffer, byte by byte. */
+  private accessWrapped(op: Op, address: number): void {
+    const { memory, registers, results } = this;
+    const slots = op.bytes === 8 ? [op.data, op.dataHigh] : [op.data];
+    slots.forEach((slot, word) => {
+      let loaded = 0;
+      for (let at = 0; at < 4; at++) {
+        const place = this.moved(op, address, 4 * word + at);
+        if (op.action === 'store') memory.store(place, 1, registers[slot] >> (8 * at), 0, op.statement);
+        else loaded |= (memory.load(place, 1, op.statement) & 0xff) << (8 * at);
+      }
+      if (op.action === 'load') results.send(op, slot, loaded, op.delay);
+    });
   }
 
   /** `count` is the register of BDEC or BPOS, and otherwise zero. */
@@ -260,20 +212,11 @@ export class Datapath {
     }
     this.taken = op;
     this.target = target;
-    if (op.data !== zeroSlot) this.send(op, op.data, op.mnemonic === 'BDEC' ? count - 1 : op.link, 0);
+    if (op.data !== zeroSlot) this.results.send(op, op.data, op.mnemonic === 'BDEC' ? count - 1 : op.link, 0);
     if (op.a < controlSlots || op.a >= statusSlots) return;
     this.target = this.controls[op.a - controlSlots];
     if (op.a === controlSlots + control.IRP) {
       this.machine.controls.enableInterrupts((this.controls[control.CSR] & savedGieBit) !== 0);
     }
-  }
-
-  private rare(op: Op, a: number, b: number): void {
-    const { controls, cycles } = this.machine;
-    if (op.action === 'step') this.send(op, op.data, this.moved(op, a, Math.imul(b, op.scale)), 0);
-    else if (op.action === 'read-control') this.send(op, op.data, controls.read(a, cycles), 0);
-    else if (op.action === 'DINT') controls.suspendInterrupts();
-    else if (op.action === 'RINT') controls.resumeInterrupts();
-    else if (op.refusal) throw new Stop(op.refusal);
   }
 }

@@ -126,8 +126,8 @@ export class Interpreter implements Frame {
       if (unset[op.predicate] !== 0) this.use(op.predicate, -1, msg('This predicate'));
       if (datapath.enabled(op)) this.traceUnset(op, marks);
     }
-    datapath.issue(ops);
-    datapath.land();
+    datapath.results.atOnce = ops.length === 1;
+    datapath.cycle(ops, 0);
     for (let at = 0; at < marks.length; at += 2) unset[marks[at]] = marks[at + 1];
     unset[zeroSlot] = 0;
     if (ops.length === 0) machine.cycles++;

@@ -10,7 +10,7 @@ import { bufferBase, dataBase, Memory, Region, stackBase } from './memory';
 import { constantValue } from './op';
 import { simulatorRules } from './rules';
 import { Stop } from './stop';
-import { type LoopProfile, type Moment, type Observer, simulatorLimits, type Trial, type Value } from './trial';
+import { type LoopProfile, type Moment, simulatorLimits, type Trial, type Value } from './trial';
 
 export const diagnose = diagnoser(simulatorRules);
 
@@ -30,16 +30,15 @@ export type Words = readonly [low: number, high?: number];
 export class Machine {
   readonly controls: Controls;
   readonly alu: Alu;
-  readonly memory = new Memory();
+  readonly memory: Memory;
   readonly buffers: readonly Region[];
   readonly data: Region;
   readonly stack: Region;
   readonly junk: Random | undefined;
-  readonly onAccess: Observer['access'];
   readonly touched = { reads: new Set<number>(), writes: new Set<number>() };
   readonly arrivals = new Map<string, number[]>();
   readonly loops = new Map<Statement, LoopProfile>();
-  readonly warnings = new Map<string, Diagnostic>();
+  readonly warnings = new Map<string | Statement, Diagnostic>();
   readonly frames: Frame[] = [];
   readonly stepLimit: number;
   unset: Diagnostic | undefined;
@@ -54,6 +53,7 @@ export class Machine {
     readonly trial: Trial,
   ) {
     const { pad = simulatorLimits.pad, buffers = [], scramble, marks = [], observer } = trial;
+    this.memory = new Memory(trial.touched ? this.touch.bind(this) : observer?.access);
     this.controls = new Controls(image.cpu);
     this.alu = new Alu(this.controls.values, image.cpu === 'c62x' || image.cpu === 'c67x' ? 31 : 63);
     this.junk = scramble === undefined ? undefined : new Random(scramble);
@@ -72,13 +72,12 @@ export class Machine {
       return this.memory.add(region);
     });
     for (const mark of marks) this.arrivals.set(mark, []);
-    this.onAccess = !trial.touched
-      ? observer?.access
-      : (statement, address, bytes, access) => {
-          observer?.access?.(statement, address, bytes, access);
-          if (address >>> 24 === stackBase >>> 24) return;
-          for (let at = 0; at < bytes; at++) this.touched[access === 'load' ? 'reads' : 'writes'].add(address + at);
-        };
+  }
+
+  private touch(statement: Statement, address: number, bytes: number, access: 'load' | 'store'): void {
+    this.trial.observer?.access?.(statement, address, bytes, access);
+    if (address >>> 24 === stackBase >>> 24) return;
+    for (let at = 0; at < bytes; at++) this.touched[access === 'load' ? 'reads' : 'writes'].add(address + at);
   }
 
   wordsOf(value: Value): Words {

@@ -2,6 +2,7 @@ import { type Message, msg } from '../../core/message';
 import type { Random } from '../../core/random';
 import type { Statement } from '../syntax/program';
 import { hex, Stop } from './stop';
+import type { Observer } from './trial';
 
 /* Each region has 16 MB of addresses to itself, so that an address's top byte finds it. */
 
@@ -46,13 +47,16 @@ export class Memory {
   /** The top word of the last 64-bit load. */
   high = 0;
 
+  constructor(private readonly onAccess: Observer['access']) {}
+
   add(region: Region): Region {
     this.regions[region.base >>> 24] = region;
     return region;
   }
 
   /** Bytes and halves come back with their sign. */
-  load(address: number, bytes: number, statement?: Statement): number {
+  load(address: number, bytes: number, statement: Statement): number {
+    this.onAccess?.(statement, address, bytes, 'load');
     const region = this.regions[address >>> 24];
     const offset = address - region.base;
     if (offset < 0 || offset + bytes > region.size) this.readOutside(region, offset, bytes, statement);
@@ -63,7 +67,8 @@ export class Memory {
     return region.view.getInt32(at, true);
   }
 
-  store(address: number, bytes: number, value: number, high: number): void {
+  store(address: number, bytes: number, value: number, high: number, statement?: Statement): void {
+    if (statement) this.onAccess?.(statement, address, bytes, 'store');
     const region = this.regions[address >>> 24];
     const offset = address - region.base;
     if (offset < 0 || offset + bytes > region.size) {

@@ -3,7 +3,7 @@ import type { Address, Constant, Operand, Operation } from '../isa/operation';
 import { printOperand } from '../isa/print';
 import type { Register, Side } from '../isa/registers';
 import type { Statement } from '../syntax/program';
-import { type ControlName, control, controlNames } from './controls';
+import { type ControlName, control, controlNames, statusRegisters } from './controls';
 import type { Meaning } from './meanings/alu';
 import { estimateMeanings } from './meanings/float';
 import { meaningOf, refused, statusRegisterOf } from './meanings/table';
@@ -16,7 +16,7 @@ export const zeroSlot = 64;
 /** Results for these slots go to a control register: the first group by MVC, the second as status bits. */
 export const controlSlots = 65;
 export const statusSlots = controlSlots + controlNames.length;
-export const variableSlots = statusSlots + controlNames.length;
+export const variableSlots = statusSlots + statusRegisters;
 
 export type Action =
   /** One word from one or two. */
@@ -48,10 +48,11 @@ export interface Site {
 /** An operation, decoded to numbers once so that running it looks nothing up. */
 export class Op {
   action: Action = 'none';
+  readonly id: number = 0;
   readonly mnemonic: string;
-  /** It runs when its predicate's being zero equals `negated`. */
   predicate = zeroSlot;
-  negated = true;
+  /** 0 if a zero predicate turns it off, 1 if any other value does, and -1 if it has none. */
+  skipWhen = -1;
   /** Each source is a slot's value OR a constant, one of which is zero. */
   a = zeroSlot;
   aConstant = 0;
@@ -64,10 +65,14 @@ export class Op {
   dataHigh = zeroSlot;
   delay = 0;
   delayHigh = 0;
+  /** The machine register that it writes with no delay, where that is a word result or a pointer; and the same as a bit. */
+  prompt = zeroSlot;
+  promptA = 0;
+  promptB = 0;
   /** The cycle of its last read, counted from issue. */
   lastRead = 0;
   meaning: Meaning = () => 0;
-  side: number;
+  side = -1;
   status = zeroSlot;
   statusDelay = 0;
   /** What the offset, which is source b, is multiplied by. The pointer is source a. */
@@ -86,11 +91,12 @@ export class Op {
   refusal: Message | undefined = undefined;
 
   constructor(
-    readonly id: number,
+    id: number,
     readonly statement: Statement,
     readonly operation: Operation,
     side: Side | undefined,
   ) {
+    this.id = id;
     this.mnemonic = operation.form.mnemonic;
     this.side = side === undefined ? -1 : Number(side === 'B');
   }
@@ -136,7 +142,7 @@ function decodeAccess(op: Op, scope: Scope): void {
   op.action = access;
   op.bytes = bytes;
   op.alignment = aligned ? bytes - 1 : 0;
-  op.keep = op.mnemonic.endsWith('U') ? 2 ** (8 * bytes) - 1 : -1;
+  op.keep = op.mnemonic.endsWith('U') ? (1 << (8 * bytes)) - 1 : -1;
   op.update = address.update;
   setPointer(op, address.base, address.offset, address.sign * (address.scaled ? bytes : 1), scope);
   if (access === 'store') [op.data, op.dataHigh] = slotsOf(operands[0], scope);
@@ -210,19 +216,21 @@ export class Decoder {
     const op = new Op(this.ops.length, statement, operation, side);
     this.ops.push(op);
     const { form, operands, predicate } = operation;
-    if (predicate) [op.predicate, op.negated] = [scope.slot(predicate.register), predicate.negated];
+    if (predicate) [op.predicate, op.skipWhen] = [scope.slot(predicate.register), predicate.negated ? 1 : 0];
     const result = form.operands.findIndex(({ writes }) => writes);
     [op.data, op.dataHigh] = slotsOf(operands[result], scope);
     try {
       decodeAction(op, scope, site);
     } catch (problem) {
       if (!(problem instanceof Stop)) throw problem;
-      [op.action, op.refusal] = ['refuse', problem.message];
+      [op.action, op.refusal, op.bytes, op.update] = ['refuse', problem.message, 0, undefined];
     }
     if (site) {
       [op.delay = 0, op.delayHigh = 0] = form.operands[result]?.writes ?? [];
       // The loop buffer sees a new count only after three more cycles.
       if (op.data === controlSlots + control.ILC || op.data === controlSlots + control.RILC) op.delay = 3;
+      op.prompt = op.update ? op.a : op.action === 'word' && op.delay === 0 ? Math.min(op.data, zeroSlot) : zeroSlot;
+      [op.promptA, op.promptB] = [0, 1].map((side) => (op.prompt >> 5 === side ? 1 << op.prompt : 0));
       op.statusDelay = form.delaySlots + Number(form.saturates === true);
       op.lastRead = Math.max(0, ...form.operands.flatMap(({ reads = [] }) => reads.map(([, last]) => last)));
     }

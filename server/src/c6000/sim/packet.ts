@@ -14,13 +14,13 @@ import { Stop } from './stop';
 
 /** An execute packet of the program, from whichever of its words control enters at. */
 export interface Packet {
-  readonly index: number;
   readonly next: number;
   readonly first: Statement;
   readonly span: Span;
   readonly bundle: Bundle;
   /** One, and the NOPs that it adds. */
   readonly cycles: number;
+  readonly idles: boolean;
   /** Its SPLOOP, SPKERNEL or SPMASK instructions. */
   readonly loopControls: readonly Member[];
   readonly startsLoop: boolean;
@@ -62,6 +62,8 @@ function seatAll(statements: readonly Statement[], cpu: Cpu): Seat[] {
 }
 
 const isParallel = (word: Word): boolean => word !== undefined && 'parallel' in word && word.parallel;
+/** Long enough for any branch to land, which ends the wait. */
+const idleCycles = 1 << 29;
 /** Eight, and a few that take no unit. */
 export const longestPacket = 12;
 
@@ -86,12 +88,12 @@ export function decodePacket(image: Image, index: number, first: Statement): Pac
   );
   const marked = members.flatMap(({ statement, placed }) => (statement.masked && unitOf(placed)) || []);
   return {
-    index,
     next,
     first,
     span: joinSpans(origin(first.span), origin(statements[statements.length - 1].span)),
     bundle: bundleOf(members, image.cpu, true),
-    cycles: Math.max(...members.map(({ op, placed }) => (op.mnemonic === 'IDLE' ? Infinity : issueCycles(placed)))),
+    cycles: Math.max(...members.map(({ op, placed }) => (op.mnemonic === 'IDLE' ? idleCycles : issueCycles(placed)))),
+    idles: members.some(({ op }) => op.mnemonic === 'IDLE'),
     loopControls,
     startsLoop: loopControls.some(({ op }) => op.mnemonic.startsWith('SPLOOP')),
     masked: [...listed, ...marked],

@@ -21,6 +21,11 @@ export const simulatorRules = {
     explanation:
       'The code ends before a branch lands. A run waits, but a device would execute whatever follows in memory. Add NOPs.',
   },
+  'held-unit': {
+    severity: 'warning',
+    explanation:
+      "In a run, an instruction issued on a unit that a floating-point instruction still held, with one of the two turned off by its predicate. TI's manual calls the result undefined, though TI's own library does it.",
+  },
   'invalid-call': {
     severity: 'warning',
     explanation: 'An `@call` comment cannot be read, or names no function of the file.',

@@ -1,68 +1,74 @@
 import { msg } from '../../core/message';
-import { Random } from '../../core/random';
 import { origin } from '../../core/source';
 import { unitName } from '../isa/place';
 import { machineRegisters, type Register, registersPerSide } from '../isa/registers';
 import type { Procedure, Statement } from '../syntax/program';
-import { type Bundle, emptyBundle, type Member, resourcesOf } from './bundle';
-import { callerAddress, returnAddress, stackPointer } from './convention';
-import { Datapath, horizon } from './datapath';
+import { emptyBundle } from './bundle';
+import { callerAddress, returnAddress } from './convention';
+import { Datapath } from './datapath';
 import { addressOfWord } from './image';
+import { branchDelay, Interrupts } from './interrupts';
 import { LoopBuffer } from './loop-buffer';
 import { diagnose, type Frame, type Machine } from './machine';
 import { codeBase } from './memory';
 import { type Op, zeroSlot } from './op';
 import { decodePacket, type Packet, unreadable } from './packet';
+import { Reservations } from './reservations';
 import { hex, Stop } from './stop';
 import type { Moment } from './trial';
 
-const delaySlots = 5;
-const ring = horizon - 1;
-/** As much of the stack as a small interrupt routine overwrites. */
-const interruptFrameBytes = 64;
-
 export interface ScheduledCode {
   /** By the index of their first word. Each is decoded when a run first reaches it. */
-  readonly packets: (Packet | undefined)[];
+  readonly packets: Map<number, Packet>;
   /** Runs a linear procedure that scheduled code has reached, on the same machine registers. */
   enter(procedure: Procedure, registers: Int32Array, machine: Machine): void;
 }
 
-interface Visits {
-  count: number;
-  first: number;
-  last: number;
+/** A word of code, with what this run has learnt about it. */
+class Place {
+  readonly address: number;
+  /** Absent until it is first fetched, and where the word is no instruction. */
+  packet: Packet | undefined = undefined;
+  next: Place | undefined = undefined;
+  /** Where the last branch that landed after it went. */
+  exit: Place | undefined = undefined;
+  visits = 0;
+  /** The cycles done before its first visit, and after its last. */
+  entered = 0;
+  left = 0;
   /** For a loop's first packet, its last one. */
-  closedBy: Visits | undefined;
-  readonly arrivals: readonly number[][];
+  closedBy: Place | undefined = undefined;
+  /** Told of each visit. */
+  onVisit: ((cycle: number) => void) | undefined = undefined;
+
+  constructor(readonly index: number) {
+    this.address = addressOfWord(index);
+  }
+}
+
+/** One of the cycles ahead, and the branch that lands at its end. */
+class BranchSlot {
+  branch: Op | undefined = undefined;
+  target = 0;
 }
 
 /** Runs scheduled code cycle by cycle: fetches packets, waits out NOPs, and lands branches. */
 export class Sequencer implements Frame {
   private readonly datapath: Datapath;
-  /** The word to fetch next. */
-  private index = 0;
-  private packet: Packet | undefined = undefined;
+  private readonly reservations: Reservations;
+  private readonly interrupts: Interrupts | undefined;
+  private readonly places = new Map<number, Place>();
+  /** What was fetched last, and what is to be fetched next. */
+  private current = new Place(0);
+  private next = this.current;
+  /** What issues in this cycle, and whether the program had a part in it. */
   private bundle = emptyBundle;
+  private fetched = false;
   private wait = 0;
   private loop: LoopBuffer | undefined = undefined;
   private loopEntered = 0;
-  private readonly visits: (Visits | undefined)[] = [];
-
-  /* Rings, by tick. */
-  private readonly branches: (Op | undefined)[] = new Array(horizon).fill(undefined);
-  private readonly targets = new Int32Array(horizon);
-  private readonly held = new Int32Array(horizon);
-  private readonly writtenA = new Int32Array(horizon);
-  private readonly writtenB = new Int32Array(horizon);
-  private holders: { readonly member: Member; readonly until: number }[] = [];
-
-  private readonly requests: Random | undefined;
-  private nextRequest = Infinity;
-  /** The first tick after the delay slots of every branch so far, taken or not. */
-  private sheltered = 0;
-  private wasEnabled: boolean;
-  private maskedSince = 0;
+  /** A ring, by tick. */
+  private readonly landings = Array.from({ length: 8 }, () => new BranchSlot());
 
   constructor(
     private readonly machine: Machine,
@@ -70,9 +76,8 @@ export class Sequencer implements Frame {
     registers: Int32Array,
   ) {
     this.datapath = new Datapath(machine, registers, true);
-    this.wasEnabled = machine.controls.interruptsEnabled;
-    this.requests = machine.trial.interrupts && new Random(machine.trial.interrupts.seed);
-    this.scheduleRequest();
+    this.reservations = new Reservations(machine, this.datapath);
+    this.interrupts = machine.trial.interrupts && new Interrupts(machine, machine.trial.interrupts);
   }
 
   /** Until the code returns to the caller, or ends. */
@@ -82,7 +87,7 @@ export class Sequencer implements Frame {
       while (running) running = this.cycle();
       this.datapath.drain();
     } catch (problem) {
-      if (problem instanceof Stop) problem.statement ??= this.packet?.first;
+      if (problem instanceof Stop) problem.statement ??= this.current.packet?.first;
       throw problem;
     } finally {
       this.reportLoops();
@@ -95,186 +100,159 @@ export class Sequencer implements Frame {
   }
 
   moment(): Moment {
-    const { datapath, bundle, packet } = this;
+    const { datapath, bundle } = this;
+    const { packet } = this.current;
+    const { tick } = datapath.results;
     const issuing = bundle.members.map((member) => ({
       statement: member.statement,
       unit: unitName(member.placed),
       enabled: member.op.action === 'none' || datapath.enabled(member.op),
-      buffered: !packet?.bundle.members.includes(member) || this.loop?.fetching === false,
+      buffered: this.loop !== undefined && !(this.fetched && packet?.bundle.members.includes(member)),
     }));
-    const branches = Array.from({ length: delaySlots }, (_, at) => {
-      const statement = this.branches[(datapath.tick + at) & ring]?.statement;
-      return statement ? [{ wait: at + 1, statement }] : [];
-    });
-    const inFlight = [...datapath.inFlight(), ...branches.flat()].sort((a, b) => a.wait - b.wait);
-    return { issuing, span: packet?.span, stalled: this.stalls(bundle), inFlight };
+    const branches = this.landings.flatMap(({ branch }, at) =>
+      branch ? { wait: ((at - tick) & 7) + 1, statement: branch.statement } : [],
+    );
+    const inFlight = [...datapath.inFlight(), ...branches].sort((a, b) => a.wait - b.wait);
+    return { issuing, span: packet?.span, stalled: this.reservations.stalls(bundle, tick), inFlight };
   }
 
   /** False once there is nothing more to run. */
   private cycle(): boolean {
-    const { machine, datapath } = this;
+    const { machine, datapath, interrupts, loop } = this;
     let packet: Packet | undefined;
     if (this.wait > 0) this.wait--;
-    else if (this.loop === undefined || this.loop.fetching) {
-      packet = this.code.packets[this.index] ?? this.decode();
-      if (packet === undefined && !this.busy()) return this.leaveCode();
-      if (packet !== undefined) this.fetch(packet);
+    else if (loop === undefined || loop.fetching) {
+      packet = this.next.packet ?? this.decode(this.next);
+      if (packet !== undefined) this.fetch(this.next, packet);
+      else if (!this.busy()) return this.leaveCode();
     }
-    const { loop } = this;
-    const bundle = loop ? loop.issue(packet) : (packet?.bundle ?? emptyBundle);
-    this.bundle = bundle;
+    const bundle = loop !== undefined ? loop.issue(packet) : packet !== undefined ? packet.bundle : emptyBundle;
+    if (bundle !== this.bundle) this.bundle = bundle;
+    this.fetched = packet !== undefined;
     if (machine.steps >= machine.stepLimit) machine.halt();
 
-    const { tick } = datapath;
-    this.reserve(bundle, tick);
-    if (this.requests) this.watchMasking(bundle);
+    const { tick } = datapath.results;
+    this.reservations.reserve(bundle, tick);
+    if (interrupts !== undefined) interrupts.watch(bundle);
     const condition = loop !== undefined && datapath.enabled(loop.opening.op);
-    datapath.issue(bundle.ops);
     if (packet?.startsLoop) this.startLoop(packet);
-    datapath.land();
-    machine.cycles++;
+    datapath.cycle(bundle.ops, bundle.prompt);
     machine.steps++;
-    const visits = this.visits[this.packet?.index ?? 0];
-    if (visits) visits.last = machine.cycles;
+    this.current.left = ++machine.cycles;
 
-    if (datapath.taken) {
-      this.branches[(tick + delaySlots) & ring] = datapath.taken;
-      this.targets[(tick + delaySlots) & ring] = datapath.target;
+    if (datapath.taken !== undefined) {
+      const landing = this.landings[(tick + branchDelay) & 7];
+      landing.branch = datapath.taken;
+      landing.target = datapath.target;
       datapath.taken = undefined;
     }
-    if (loop && loop === this.loop && loop.advance(condition, this.interruptDue())) this.interrupt();
-    const running = this.branches[tick & ring] === undefined || this.landBranch(tick & ring, visits);
+    if (loop !== undefined && loop === this.loop && loop.advance(condition, interrupts?.due === true)) this.interrupt();
+    const landing = this.landings[tick & 7];
+    const running = landing.branch === undefined || this.land(landing, landing.branch);
     if (this.loop?.idle) this.endLoop(this.loop);
-    if (this.wait === Infinity && !this.busy()) throw new Stop(msg('IDLE waits for an interrupt, and none will come.'));
+    if (packet?.idles && !this.busy() && this.wait > 0)
+      throw new Stop(msg('IDLE waits for an interrupt, and none will come.'));
     return running;
   }
 
-  private decode(): Packet | undefined {
-    const { image } = this.machine;
-    const word = image.words[this.index];
+  private placeAt(index: number): Place {
+    const place = this.places.get(index) ?? new Place(index);
+    this.places.set(index, place);
+    return place;
+  }
+
+  private decode(place: Place): Packet | undefined {
+    const { machine, code } = this;
+    const word = machine.image.words[place.index];
     if (word?.kind === 'unknown') throw unreadable(word);
-    if (word?.kind === 'instruction') this.code.packets[this.index] = decodePacket(image, this.index, word);
-    else if (this.branches.some(Boolean) && this.packet) {
+    if (word?.kind !== 'instruction') {
+      const last = this.current.packet?.first;
       const message = msg('The code ends inside the delay slots of a branch.');
-      this.machine.warnings.set('slots', diagnose('missing-delay-slots', this.packet.first.span, message));
+      if (last && this.landings.some(({ branch }) => branch))
+        machine.warnings.set(last, diagnose('missing-delay-slots', last.span, message));
+      return undefined;
     }
-    return this.code.packets[this.index];
+    const packet = code.packets.get(place.index) ?? decodePacket(machine.image, place.index, word);
+    code.packets.set(place.index, packet);
+    const marks = this.marksAt(place);
+    const { observer } = machine.trial;
+    place.packet = packet;
+    place.next = this.placeAt(packet.next);
+    place.entered = machine.cycles;
+    if (marks.length === 0 && !observer?.packet) return packet;
+    place.onVisit = (cycle) => {
+      for (const arrivals of marks) arrivals.push(cycle);
+      observer?.packet?.(word, cycle);
+    };
+    return packet;
+  }
+
+  private marksAt({ address }: Place): number[][] {
+    const { arrivals, image } = this.machine;
+    return [...arrivals].filter(([label]) => image.address(label) === address).map(([, cycles]) => cycles);
+  }
+
+  private fetch(place: Place, packet: Packet): void {
+    if (this.loop === undefined && this.interrupts?.dueBefore(packet)) this.interrupt();
+    this.current = place;
+    this.next = place.next ?? place;
+    this.wait = packet.cycles - 1;
+    place.visits++;
+    place.onVisit?.(this.machine.cycles);
   }
 
   private busy(): boolean {
-    return this.loop !== undefined || this.branches.some(Boolean);
+    return this.loop !== undefined || this.landings.some(({ branch }) => branch);
   }
 
   /** The next word is no instruction. */
   private leaveCode(): boolean {
-    const word = this.machine.image.words[this.index];
-    for (const arrivals of this.marksAt(this.index)) arrivals.push(this.machine.cycles);
+    const { machine, next } = this;
+    const word = machine.image.words[next.index];
+    for (const arrivals of this.marksAt(next)) arrivals.push(machine.cycles);
     if (word?.kind === 'data') throw new Stop(msg('The code runs on into data.'), 'run-fault', word);
     if (!word || !('body' in word)) return false;
     const { registers } = this.datapath;
+    this.drain();
+    this.code.enter(word, registers, machine);
+    return this.jump(word.kind === 'cproc' ? registers[returnAddress] : addressOfWord(next.index + 1));
+  }
+
+  private drain(): void {
     this.datapath.drain();
-    this.clearRings();
-    this.code.enter(word, registers, this.machine);
-    return this.jump(word.kind === 'cproc' ? registers[returnAddress] : addressOfWord(this.index + 1));
+    this.reservations.clear();
   }
 
-  private fetch(packet: Packet): void {
-    const { machine } = this;
-    if (this.loop === undefined && this.interruptDue() && !this.loopIsNear(packet)) this.interrupt();
-    this.packet = packet;
-    this.index = packet.next;
-    this.wait = packet.cycles - 1;
-    const visits = this.visits[packet.index] ?? this.firstVisit(packet);
-    visits.count++;
-    for (const arrivals of visits.arrivals) arrivals.push(machine.cycles);
-    machine.trial.observer?.packet?.(packet.first, machine.cycles);
+  private interrupt(): void {
+    this.drain();
+    this.interrupts?.serve(this.datapath.registers);
   }
 
-  private firstVisit({ index }: Packet): Visits {
-    const visits = {
-      count: 0,
-      first: this.machine.cycles,
-      last: 0,
-      closedBy: undefined,
-      arrivals: this.marksAt(index),
-    };
-    this.visits[index] = visits;
-    return visits;
-  }
-
-  private marksAt(index: number): number[][] {
-    const { arrivals, image } = this.machine;
-    return [...arrivals].filter(([label]) => image.address(label) === addressOfWord(index)).map(([, cycles]) => cycles);
-  }
-
-  private stalls({ crossA, crossB }: Bundle): boolean {
-    const before = (this.datapath.tick - 1) & ring;
-    return ((this.writtenA[before] & crossA) | (this.writtenB[before] & crossB)) !== 0;
-  }
-
-  /** Takes the units and paths, and the stall if there is one. A stall freezes everything, so it only counts. */
-  private reserve(bundle: Bundle, tick: number): void {
-    const { held, writtenA, writtenB } = this;
-    if (bundle.conflict) throw bundle.conflict;
-    if (held[tick & ring] & bundle.resources) this.heldConflict(bundle, tick);
-    held[tick & ring] = 0;
-    if (bundle.holders.length > 0) this.hold(bundle, tick);
-    if (this.stalls(bundle)) {
-      this.machine.cycles++;
-      this.machine.stalls++;
-    }
-    writtenA[(tick - 1) & ring] = 0;
-    writtenB[(tick - 1) & ring] = 0;
-    const { results } = bundle;
-    for (let at = 0; at < results.length; at += 3) {
-      writtenA[(tick + results[at]) & ring] |= results[at + 1];
-      writtenB[(tick + results[at]) & ring] |= results[at + 2];
-    }
-  }
-
-  private hold(bundle: Bundle, tick: number): void {
-    this.holders = this.holders.filter(({ until }) => until > tick);
-    for (const member of bundle.holders) {
-      const until = tick + member.placed.form.hold;
-      this.holders.push({ member, until });
-      for (let at = tick + 1; at < until; at++) this.held[at & ring] |= resourcesOf(member);
-    }
-  }
-
-  private heldConflict(bundle: Bundle, tick: number): void {
-    for (const { member: holder } of this.holders.filter(({ until }) => until > tick)) {
-      const late = bundle.members.find((member) => resourcesOf(member) & resourcesOf(holder));
-      if (!late) continue;
-      const names = { mnemonic: holder.op.mnemonic, unit: unitName(holder.placed) };
-      const code = resourcesOf(late) & resourcesOf(holder) & 0x0f0f ? 'unit-conflict' : 'cross-path-conflict';
-      throw new Stop(msg('An earlier {mnemonic} still holds {unit}.', names), code, late.statement, holder.statement);
-    }
-  }
-
-  private clearRings(): void {
-    for (const each of [this.held, this.writtenA, this.writtenB]) each.fill(0);
-  }
-
-  private landBranch(slot: number, from: Visits | undefined): boolean {
-    const { registers } = this.datapath;
-    const branch = this.branches[slot];
-    this.branches[slot] = undefined;
+  private land(landing: BranchSlot, branch: Op): boolean {
+    const { current } = this;
+    landing.branch = undefined;
     this.loop?.branchLands();
-    const calls = registers[returnAddress] === addressOfWord(this.index);
-    if (!this.jump(this.targets[slot], branch?.statement)) return false;
-    const head = this.visits[this.index];
-    if (head && branch?.a === zeroSlot && !calls && this.index <= (this.packet?.index ?? 0)) head.closedBy = from;
+    this.wait = 0;
+    if (current.exit?.address === landing.target) {
+      this.next = current.exit;
+      return true;
+    }
+    const calls = this.datapath.registers[returnAddress] === this.next.address;
+    if (!this.jump(landing.target, branch.statement)) return false;
+    const head = this.next;
+    current.exit = head;
+    const backwards = head.index <= current.index && current.index >= (head.closedBy?.index ?? 0);
+    if (backwards && head.visits > 0 && branch.a === zeroSlot && !calls) head.closedBy = current;
     return true;
   }
 
   private jump(address: number, branch?: Statement): boolean {
-    this.wait = 0;
     if (address === callerAddress) return false;
     const index = (address - codeBase) / 4;
     if (!(index in this.machine.image.words)) {
       throw new Stop(msg('There is no code at {address}.', { address: hex(address) }), 'run-fault', branch);
     }
-    this.index = index;
+    this.next = this.placeAt(index);
     return true;
   }
 
@@ -292,14 +270,11 @@ export class Sequencer implements Frame {
   }
 
   private reportLoops(): void {
-    const { image } = this.machine;
-    const heads = [...this.visits.keys()].filter((index) => this.visits[index]?.closedBy);
-    const names = new Map(heads.length > 0 ? [...image.labels].map(([name, address]) => [address, name]) : []);
-    for (const index of heads) {
-      const visits = this.visits[index];
-      const first = this.code.packets[index]?.first;
-      const label = names.get(addressOfWord(index)) ?? '';
-      if (visits?.closedBy && first) this.recordLoop(first, label, visits.count, visits.first, visits.closedBy.last);
+    const heads = [...this.places.values()].filter(({ closedBy }) => closedBy);
+    const labels = heads.length > 0 ? [...this.machine.image.labels] : [];
+    const names = new Map(labels.map(([name, address]) => [address, name]));
+    for (const { packet, address, visits, entered, closedBy } of heads) {
+      if (packet && closedBy) this.recordLoop(packet.first, names.get(address) ?? '', visits, entered, closedBy.left);
     }
   }
 
@@ -307,42 +282,5 @@ export class Sequencer implements Frame {
     const before = this.machine.loops.get(first) ?? { passes: 0, entered };
     const span = origin(first.span);
     this.machine.loops.set(first, { label, span, passes: before.passes + passes, entered: before.entered, left });
-  }
-
-  private scheduleRequest(): void {
-    const every = this.machine.trial.interrupts?.every ?? 1;
-    if (this.requests) this.nextRequest = this.machine.cycles + 1 + this.requests.below(2 * every - 1);
-  }
-
-  /** An interrupt that is detected while MVC clears GIE is still taken. DINT shuts it out at once. */
-  private watchMasking({ members }: Bundle): void {
-    const { machine, datapath } = this;
-    const enabled = machine.controls.interruptsEnabled;
-    this.wasEnabled = enabled && !members.some(({ op }) => op.action === 'DINT');
-    if (members.some(({ placed }) => placed.form.branches)) this.sheltered = datapath.tick + delaySlots + 1;
-    if (enabled) this.maskedSince = machine.cycles + 1;
-    machine.longestMasked = Math.max(machine.longestMasked, machine.cycles + 1 - this.maskedSince);
-  }
-
-  private interruptDue(): boolean {
-    return this.machine.cycles >= this.nextRequest && this.wasEnabled && this.datapath.tick >= this.sheltered;
-  }
-
-  /** Interrupts are held off for the two cycles before a SPLOOP. */
-  private loopIsNear(packet: Packet): boolean {
-    const following = this.machine.image.words[packet.next];
-    const next = packet.cycles === 1 && following?.kind === 'instruction' && following.mnemonic.startsWith('SPLOOP');
-    return packet.startsLoop || next;
-  }
-
-  /** The routine saves and restores every register. Its own cycles are not counted. */
-  private interrupt(): void {
-    const { machine, datapath } = this;
-    datapath.drain();
-    this.clearRings();
-    const top = datapath.registers[stackPointer] - machine.stack.base + 4;
-    if (top >= interruptFrameBytes) machine.stack.content.fill(0xa5, top - interruptFrameBytes, top);
-    machine.interrupts++;
-    this.scheduleRequest();
   }
 }

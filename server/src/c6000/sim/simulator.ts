@@ -34,7 +34,7 @@ export class Simulator {
   readonly image: Image;
   private readonly routines = new Map<Procedure, Routine>();
   private readonly code: ScheduledCode = {
-    packets: [],
+    packets: new Map(),
     enter: (procedure, registers, machine) => this.enter(procedure, registers, machine),
   };
 

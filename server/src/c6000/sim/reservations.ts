@@ -1,0 +1,80 @@
+import { msg } from '../../core/message';
+import { unitName } from '../isa/place';
+import { type Bundle, type Member, resourcesOf } from './bundle';
+import type { Datapath } from './datapath';
+import { diagnose, type Machine } from './machine';
+import { Stop } from './stop';
+import { ringMask } from './writeback';
+
+const unitBits = 0x0f0f;
+
+interface Hold {
+  readonly member: Member;
+  readonly enabled: boolean;
+  readonly resources: number;
+  readonly until: number;
+}
+
+/** What earlier cycles have taken from later ones: held units, and registers too fresh for a cross path. */
+export class Reservations {
+  private holds: Hold[] = [];
+  /** By tick, the bits of side A and then of side B. */
+  private readonly written: number[] = new Array(2 * (ringMask + 1)).fill(0);
+  private readonly mask = 2 * ringMask;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly datapath: Datapath,
+  ) {}
+
+  stalls({ crossA, crossB }: Bundle, tick: number): boolean {
+    const before = (2 * tick - 2) & this.mask;
+    return ((this.written[before] & crossA) | (this.written[before + 1] & crossB)) !== 0;
+  }
+
+  /** A stall freezes the whole pipeline, so it only needs counting. */
+  reserve(bundle: Bundle, tick: number): void {
+    const { written, mask } = this;
+    if (bundle.conflict !== undefined) throw bundle.conflict;
+    if (this.holds.length > 0 || bundle.holders.length > 0) this.hold(bundle, tick);
+    if (this.stalls(bundle, tick)) {
+      this.machine.cycles++;
+      this.machine.stalls++;
+    }
+    const before = (2 * tick - 2) & mask;
+    written[before] = 0;
+    written[before + 1] = 0;
+    for (const { delay, a, b } of bundle.results) {
+      const at = (2 * (tick + delay)) & mask;
+      written[at] |= a;
+      written[at + 1] |= b;
+    }
+  }
+
+  /** After the pipeline has drained. */
+  clear(): void {
+    this.holds = [];
+    this.written.fill(0);
+  }
+
+  private hold(bundle: Bundle, tick: number): void {
+    this.holds = this.holds.filter(({ until }) => until > tick);
+    for (const hold of this.holds) if (hold.resources & bundle.resources) this.intrude(hold, bundle);
+    for (const member of bundle.holders) {
+      const enabled = this.datapath.enabled(member.op);
+      this.holds.push({ member, enabled, resources: resourcesOf(member), until: tick + member.placed.form.hold });
+    }
+  }
+
+  /** The manual forbids this whatever the predicates, but TI's library does it where only one of the two runs. */
+  private intrude({ member: holder, enabled, resources }: Hold, { members }: Bundle): void {
+    for (const late of members.filter((member) => resourcesOf(member) & resources)) {
+      const code = resourcesOf(late) & resources & unitBits ? 'unit-conflict' : 'cross-path-conflict';
+      const names = { mnemonic: holder.op.mnemonic, unit: unitName(holder.placed) };
+      const message = msg('An earlier {mnemonic} still holds {unit}.', names);
+      if (enabled && this.datapath.enabled(late.op)) throw new Stop(message, code, late.statement, holder.statement);
+      const excuse = msg('{problem} The run goes on, as a predicate turns one of the two off.', { problem: message });
+      this.machine.warnings.set(late.statement, diagnose('held-unit', late.statement.span, excuse));
+    }
+  }
+}
