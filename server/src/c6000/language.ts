@@ -4,6 +4,8 @@ import { compile, syntaxes } from './emit/compile';
 import { emitRules } from './emit/rules';
 import { analyzeParts, type Part } from './parts';
 import { syntaxRules } from './rules';
+import { analyzeLoops } from './schedule/analysis';
+import { scheduleRules } from './schedule/rules';
 import { scheduleTasks } from './schedule/tasks';
 import { analyzeRuns } from './sim/analysis';
 import { simulatorRules } from './sim/rules';
@@ -13,7 +15,7 @@ import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 
 /** Their hovers are joined in this order. */
-const parts: readonly Part[] = [analyzeText, analyzeRuns];
+const parts: readonly Part[] = [analyzeText, analyzeLoops, analyzeRuns];
 
 export const c6000: Language = {
   id: 'c6000',
@@ -22,6 +24,7 @@ export const c6000: Language = {
   comments: [[';'], ['*']],
   rules: {
     ...syntaxRules,
+    ...scheduleRules,
     ...emitRules,
     ...simulatorRules,
   },

@@ -60,13 +60,20 @@ export interface Lane {
   readonly nodes: readonly number[];
 }
 
-/** A row for each lane and a column for each cycle of the shortest run that shows a whole kernel. */
-export function timeline(schedule: ModuloSchedule, lanes: readonly Lane[], nodes: readonly Item[]): Table {
+/** A row for each lane and a column for each cycle of the shortest run that shows a whole kernel. The epilog holds what `drains`. */
+export function timeline(
+  schedule: ModuloSchedule,
+  lanes: readonly Lane[],
+  nodes: readonly Item[],
+  drains = (_node: number): boolean => true,
+): Table {
   const { ii } = schedule;
   const stages = stageCount(schedule);
   const ramp = (stages - 1) * ii;
   const length = ramp + Math.max(ii, ...schedule.cycles.map((cycle) => cycle + 1));
-  const columns = Array.from({ length }, (_, cycle) => issuesAt(schedule, cycle, stages));
+  const columns = Array.from({ length }, (_, cycle) =>
+    issuesAt(schedule, cycle, stages).filter(({ node }) => cycle < ramp + ii || drains(node)),
+  );
   const groups: Table['groups'] = [
     { title: '', columns: 1 },
     { title: msg('Prolog'), columns: ramp },

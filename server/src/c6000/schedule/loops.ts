@@ -30,6 +30,8 @@ export interface LinearLoop extends LoopRange {
   readonly serialCycles: number | null;
   /** Beside the problem's body: the statement that each instruction comes from. */
   readonly statements: readonly Statement[];
+  /** Control enters it only from the line before. */
+  readonly fallenInto?: boolean;
   readonly problem?: LoopProblem;
   /** Why there is no problem to solve. */
   readonly reason?: Message;
@@ -111,6 +113,7 @@ function problemOf(
     sides: pairs<Side>((variable) => procedure.variables.get(variable)?.side),
     homes: pairs(homeOf),
     reserved: [...new Set([...procedure.reserved, ...occupied])].sort(),
+    banks: procedure.banks,
     pad: options.pad,
     buffered: options.sploop && (options.cpu === 'c64x+' || options.cpu === 'c674x'),
   };
@@ -163,9 +166,19 @@ function loopOf(procedure: Procedure, flow: Flow, range: LoopRange, shared: bool
 
   const block = flow.blocks.findIndex(({ start }) => start === range.head);
   const problem = { ...problemOf(procedure, flow, block, body, options), constants: [...constants] };
+  const fallenInto = flow.usages.every(
+    ({ branch }, at) => at === range.tail || flow.labels.get(branch?.label ?? '') !== range.head,
+  );
   const formula = tripFormula(operations, problem);
   const counted = formula && knownTrips(formula, valuesOnEntry(procedure, flow, block, problem));
-  return { ...loop, serialCycles: serialCycles(serial), statements, problem, knownTrips: counted ?? promised };
+  return {
+    ...loop,
+    serialCycles: serialCycles(serial),
+    statements,
+    problem,
+    fallenInto,
+    knownTrips: counted ?? promised,
+  };
 }
 
 export function loopsOf(

@@ -3,6 +3,7 @@ import type { Instruction } from '../isa/operation';
 import type { Register, Side } from '../isa/registers';
 import { constant, Values } from '../linear/affine';
 import type { AliasRules } from '../linear/ordering';
+import type { BankPattern } from '../syntax/program';
 
 /** All that a loop's schedule depends on. It holds no position, so an edit elsewhere leaves it as it was. */
 export interface LoopProblem {
@@ -21,6 +22,8 @@ export interface LoopProblem {
   readonly homes: readonly (readonly [Register, Register])[];
   /** Machine registers that only their own variables may use. */
   readonly reserved: readonly Register[];
+  /** From `.mptr`. */
+  readonly banks: readonly BankPattern[];
   readonly pad: number;
   /** The schedule is for the loop buffer, which cannot correct offsets in the prolog and epilog. */
   readonly buffered: boolean;

@@ -13,8 +13,13 @@ export async function improve(
     const open = openIntervals(best);
     if (open.length === 0) break;
     const ii = open[round % 2 === 0 ? 0 : open.length - 1];
-    const { kernel } = tryInterval(candidates, ii, 40_000, round, 100 * 2 ** (round % 3));
-    if (!kernel) continue;
+    const kernel = tryInterval(candidates, ii, {
+      steps: 40_000,
+      polish: 0,
+      seed: round,
+      patience: 100 * 2 ** (round % 3),
+    });
+    if (typeof kernel === 'string') continue;
     best = { ...best, kernel, failed: best.failed.filter((each) => each.ii < ii) };
     update(best);
   }

@@ -1,5 +1,6 @@
 import type { Task } from '../../core/host';
 import type { Context } from '../../core/language';
+import { type WhatIf, whatIfs } from './advice';
 import { candidatesOf, heuristicSchedule } from './heuristic';
 import { lower } from './lower';
 import type { LoopProblem } from './problem';
@@ -20,7 +21,16 @@ const searchTask: Task<{ problem: LoopProblem; start: LoopSchedule; seconds: num
     improve(candidatesOf(lower(problem)), start, Date.now() + seconds * 1000, update),
 };
 
-export const scheduleTasks = [heuristicTask, searchTask];
+const whatIfTask: Task<{ problem: LoopProblem; schedule: LoopSchedule }, WhatIf[]> = {
+  name: 'c6000.what-ifs',
+  run: ({ problem, schedule }) => whatIfs(problem, schedule),
+};
+
+export const scheduleTasks = [heuristicTask, whatIfTask, searchTask];
+
+export function whatIfsOf(problem: LoopProblem, schedule: LoopSchedule, { host, signal }: Context): Promise<WhatIf[]> {
+  return host.compute(whatIfTask, { problem, schedule }, { signal });
+}
 
 export function quickSchedule(problem: LoopProblem, { host, signal }: Context): Promise<LoopSchedule> {
   return host.compute(heuristicTask, problem, { signal });

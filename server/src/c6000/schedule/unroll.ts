@@ -1,39 +1,78 @@
+import { renameRegisters } from '../isa/effects';
 import type { Instruction } from '../isa/operation';
+import type { Register } from '../isa/registers';
+import { instructionUsage, registersIn } from '../linear/flow';
 import { instruction } from '../linear/instructions';
 import type { LoopProblem } from './problem';
 
-/** What stands in for the branch between two copies of the body: nothing, or BDEC's decrement. */
-export function inPlaceOfBranch({ mnemonic, operands }: Instruction): Instruction[] {
-  return mnemonic === 'BDEC' ? [instruction('SUB', operands[1], 1, operands[1])] : [];
+/** `[n] SUB n, 1, n` before `[n] B`: a count that stops itself at zero. It need not, if the loop is sure to go on. */
+export function isGuardedCount({ mnemonic, operands, predicate }: Instruction, branch: Instruction): boolean {
+  const tested = branch.predicate?.negated === false ? branch.predicate.register : undefined;
+  const counts =
+    mnemonic === 'SUB' &&
+    operands[1]?.kind === 'constant' &&
+    [0, 2].every((at) => registersIn(operands[at])[0] === tested);
+  return counts && predicate?.register === tested && predicate?.negated === false;
 }
 
-/** A counter that stops itself at zero need not, if the loop is sure to go on. */
-export function isGuardedCount(code: Instruction, branch: Instruction): boolean {
-  const tested = branch.predicate?.register;
-  const result = code.operands.at(-1);
-  const own = code.predicate?.register === tested && code.predicate?.negated === false && !branch.predicate?.negated;
-  return (
-    own &&
-    result?.kind === 'register' &&
-    result.register === tested &&
-    code.operands[1]?.kind === 'constant' &&
-    code.mnemonic === 'SUB'
-  );
+/** The register that stands for an accumulator in an earlier copy of the body. */
+export function partialSum(accumulator: Register, copy: number): Register {
+  return `${accumulator}_part${copy + 1}`;
+}
+
+/** The copies of a body that go before the original, which keeps the branch. Each sums into registers of its own. */
+export function earlierCopies(
+  body: readonly Instruction[],
+  times: number,
+  accumulators: readonly Register[] = [],
+): Instruction[][] {
+  const branch = body[body.length - 1];
+  const decrement = branch.mnemonic === 'BDEC' ? [instruction('SUB', branch.operands[1], 1, branch.operands[1])] : [];
+  return Array.from({ length: times - 1 }, (_, copy) => [
+    ...unguarded(body).map((code) =>
+      renameRegisters(code, ({ register }) =>
+        accumulators.includes(register) ? partialSum(register, copy) : register,
+      ),
+    ),
+    ...decrement,
+  ]);
+}
+
+function unguarded(body: readonly Instruction[]): Instruction[] {
+  return body
+    .slice(0, -1)
+    .map((code) => (isGuardedCount(code, body[body.length - 1]) ? { ...code, predicate: undefined } : code));
 }
 
 /**
  * The body `times` over with one exit, right only where the trip count is a multiple of that.
  * `sources` gives, for each instruction, its index in the original body.
  */
-export function unrolled(problem: LoopProblem, times: number): { problem: LoopProblem; sources: number[] } {
-  const last = problem.body.length - 1;
-  const branch = problem.body[last];
-  const work = problem.body
-    .slice(0, -1)
-    .map((code) => (isGuardedCount(code, branch) ? { ...code, predicate: undefined } : code));
-  const copies = Array.from({ length: times }, (_, copy) => [
-    ...work,
-    ...(copy === times - 1 ? [branch] : inPlaceOfBranch(branch)),
-  ]);
-  return { problem: { ...problem, body: copies.flat() }, sources: copies.flatMap((copy) => [...copy.keys()]) };
+export function unrolled(
+  problem: LoopProblem,
+  times: number,
+  accumulators: readonly Register[] = [],
+): { problem: LoopProblem; sources: number[] } {
+  const { body } = problem;
+  const copies = [...earlierCopies(body, times, accumulators), [...unguarded(body), body[body.length - 1]]];
+  const partials = copies.slice(1).flatMap((_, copy) => accumulators.map((register) => partialSum(register, copy)));
+  return {
+    problem: { ...problem, body: copies.flat(), liveOut: [...problem.liveOut, ...partials] },
+    sources: copies.flatMap((copy) => [...copy.keys()]),
+  };
+}
+
+/** Float additions into a variable that nothing else in the loop touches. */
+export function floatAccumulations({ body, cpu, homes }: LoopProblem): number[] {
+  const usages = body.map((code) => instructionUsage(code, cpu));
+  return [...body.keys()].filter((at) => {
+    const { reads, writes } = usages[at];
+    const once = (register: Register): boolean => reads.filter((read) => read === register).length === 1;
+    const alone = (register: Register): boolean =>
+      usages.every((usage, other) => other === at || ![...usage.reads, ...usage.writes].includes(register));
+    const free = (register: Register): boolean => !homes.some(([variable]) => variable === register);
+    return (
+      ['ADDSP', 'ADDDP'].includes(body[at].mnemonic) && writes.every((each) => once(each) && alone(each) && free(each))
+    );
+  });
 }

@@ -1,0 +1,172 @@
+import type { Fix } from '../../../core/diagnostic';
+import { type Message, msg } from '../../../core/message';
+import { type Edit, lineSpan, origin, type Source, type Span } from '../../../core/source';
+import type { Instruction, Operand, Pin } from '../../isa/operation';
+import { pinName } from '../../isa/place';
+import { printOperand, printPredicate } from '../../isa/print';
+import { registersIn } from '../../linear/flow';
+import { instruction } from '../../linear/instructions';
+import type { Statement } from '../../syntax/program';
+import type { WhatIf } from '../advice';
+import type { LinearLoop } from '../loops';
+import { earlierCopies, isGuardedCount, partialSum } from '../unroll';
+
+/* The edits that make a what-if come true. */
+
+function insertLines(source: Source, line: number, lines: readonly string[]): Edit {
+  const ending = /\r\n/.test(source.text) ? '\r\n' : '\n';
+  if (line < source.lines.length) return { span: lineSpan(source.uri, line, 0, 0), text: lines.join(ending) + ending };
+  const { length } = source.lines[line - 1];
+  return { span: lineSpan(source.uri, line - 1, length, length), text: ending + lines.join(ending) };
+}
+
+/** As wide as the text before the loop's first mnemonic, and never empty: column 1 is for labels. */
+function indentOf(source: Source, { statements: [{ mnemonicSpan }] }: LinearLoop): string {
+  return source.lines[mnemonicSpan.line].slice(0, mnemonicSpan.column).replace(/[^\t]/g, ' ') || ' ';
+}
+
+function lineOf({ predicate, mnemonic, pin, operands }: Instruction, indent: string): string {
+  const guard = predicate ? `${printPredicate(predicate)} ` : '';
+  const lead = guard && !indent.includes('\t') ? ` ${guard}`.padStart(indent.length) : indent + guard;
+  const tagged = (operand: Operand): string =>
+    printOperand(operand) + (operand.kind === 'address' && operand.tag ? `{${operand.tag}}` : '');
+  return `${lead}${`${mnemonic} ${pinName(pin ?? {})}`.trim().padEnd(7)} ${operands.map(tagged).join(', ')}`;
+}
+
+export function repin({ pinSpan }: Statement, pin: Pin): Edit {
+  return { span: pinSpan, text: pinName(pin) };
+}
+
+export function unpin(source: Source, { statements, problem }: LinearLoop): Edit[] {
+  if (problem?.sides.length) return [setOption(source, 'ignore-pins')];
+  return [...new Set(statements)]
+    .filter(({ pin }) => pin)
+    .map(({ pinSpan }) => ({ span: pinSpan, text: ' '.repeat(pinSpan.endColumn - pinSpan.column) }));
+}
+
+/** Changes the file's own `slotwise:` comment, if that has the option. */
+function setOption(source: Source, setting: string): Edit {
+  const existing = new RegExp(`(?<=[;*]\\s*slotwise:.*)\\b${setting.split('=')[0]}(=\\S*)?`, 'i');
+  const line = source.lines.findLastIndex((text) => /slotwise:/i.test(text) && existing.test(text));
+  const found = existing.exec(source.lines[line] ?? '');
+  if (!found) return insertLines(source, 0, [`; slotwise: ${setting}`]);
+  return { span: lineSpan(source.uri, line, found.index, found.index + found[0].length), text: setting };
+}
+
+function unroll(source: Source, loop: LinearLoop, times: number, additions: readonly Statement[]): Edit[] {
+  const statements = [...new Set(loop.statements)];
+  const branch = statements[statements.length - 1];
+  const indent = indentOf(source, loop);
+  const accumulators = additions.flatMap(({ operands }) => registersIn(operands[2]));
+  const copies = earlierCopies(statements, times, accumulators).flatMap((copy) => [
+    ...copy.map((each) => lineOf(each, indent)),
+    '',
+  ]);
+  const { span } = statements[0];
+  // A label may share its line with the first instruction.
+  const opening =
+    span.line === loop.span.line
+      ? {
+          span: { ...span, endLine: span.line, endColumn: span.column },
+          text: insertLines(source, 0, ['', ...copies]).text + indent,
+        }
+      : insertLines(source, span.line, copies);
+  const blank = (at: Span): Edit => ({ span: at, text: ' '.repeat(at.endColumn - at.column) });
+  const edits = [
+    opening,
+    ...statements.flatMap((each) =>
+      each.predicateSpan && isGuardedCount(each, branch) ? [blank(each.predicateSpan)] : [],
+    ),
+  ];
+
+  if (loop.trip) {
+    const { min, max, multiple } = loop.trip;
+    const counts = [
+      Math.ceil(min / times),
+      max && Math.floor(max / times),
+      multiple && max && multiple % times === 0 && multiple / times,
+    ];
+    const text = source.lines[loop.trip.span.line];
+    const written = /\.trip[^;]*?(?=\s*(;|$))/i.exec(text);
+    if (written) {
+      const at = lineSpan(source.uri, loop.trip.span.line, written.index, written.index + written[0].length);
+      edits.push({ span: at, text: `.trip   ${counts.filter(Boolean).join(', ') || 1}` });
+    }
+  }
+  const parts = additions.flatMap(({ mnemonic, operands: [, , sum] }) =>
+    Array.from({ length: times - 1 }, (_, copy) => {
+      const [low, high] = registersIn(sum).map((register) => partialSum(register, copy));
+      const part: Operand = high ? { kind: 'pair', high, low } : { kind: 'register', register: low };
+      return { part, join: instruction(mnemonic, sum, part, sum) };
+    }),
+  );
+  if (parts.length === 0) return edits;
+  const declaration =
+    loop.procedure.kind === 'bare'
+      ? []
+      : [`${indent}.reg    ${parts.map(({ part }) => printOperand(part)).join(', ')}`];
+  return [
+    insertLines(source, loop.span.line, [
+      ...declaration,
+      ...parts.map(({ part }) => lineOf(instruction('ZERO', part), indent)),
+    ]),
+    ...edits,
+    insertLines(
+      source,
+      branch.span.line + 1,
+      parts.map(({ join }) => lineOf(join, indent)),
+    ),
+  ];
+}
+
+function editsFor(source: Source, loop: LinearLoop, whatIf: WhatIf): [Message, Edit[]] {
+  const { ii } = whatIf;
+  switch (whatIf.kind) {
+    case 'no-alias': {
+      const { kind, span } = loop.procedure;
+      const edit =
+        kind === 'bare'
+          ? setOption(source, 'no-alias')
+          : insertLines(source, span.endLine + 1, [`${indentOf(source, loop)}.no_mdep`]);
+      return [msg("Promise that the procedure's pointers never overlap: II {ii}", { ii }), [edit]];
+    }
+    case 'unpin':
+      return [msg("Drop the loop's pins: II {ii}", { ii }), unpin(source, loop)];
+    case 'repin':
+      return [
+        msg('Move to {unit}: II {ii}', { unit: pinName(whatIf.pin), ii }),
+        [repin(loop.statements[whatIf.moved], whatIf.pin)],
+      ];
+    case 'cpu':
+      return [
+        msg('Schedule this file for {cpu}: II {ii}', { cpu: whatIf.cpu, ii }),
+        [setOption(source, `cpu=${whatIf.cpu}`)],
+      ];
+    case 'unroll':
+      return [msg('Unroll by two, for even trip counts only: II {ii}', { ii }), unroll(source, loop, 2, [])];
+    case 'split': {
+      const { times, additions } = whatIf;
+      const title = msg('Split the sum {times} ways, for multiples of {times} only, changing the rounding: II {ii}', {
+        times,
+        ii,
+      });
+      return [
+        title,
+        unroll(
+          source,
+          loop,
+          times,
+          additions.map((at) => loop.statements[at]),
+        ),
+      ];
+    }
+  }
+}
+
+/** None where the text to change comes from a macro or another file, or the loop has another way in. */
+export function fixFor(source: Source, loop: LinearLoop, whatIf: WhatIf): Fix[] {
+  const spans = [loop.span, loop.procedure.span, ...loop.statements.map(({ span }) => span)];
+  if (spans.some((span) => origin(span) !== span) || (whatIf.kind === 'split' && !loop.fallenInto)) return [];
+  const [title, edits] = editsFor(source, loop, whatIf);
+  return [{ title, edits }];
+}

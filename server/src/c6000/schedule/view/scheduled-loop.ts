@@ -1,0 +1,86 @@
+import { type Message, msg, type Text } from '../../../core/message';
+import type { Options } from '../../../core/options';
+import { origin, type Span } from '../../../core/source';
+import type { Item } from '../../../core/view';
+import { stageCount } from '../../../pipelining/schedule';
+import { renameRegisters } from '../../isa/effects';
+import { familiarSpelling, printInstruction } from '../../isa/print';
+import type { WhatIf } from '../advice';
+import { loopCycles } from '../expand';
+import type { Kernel, Slot } from '../kernel';
+import type { LinearLoop } from '../loops';
+import { displayName, type Step } from '../problem';
+import type { LoopSchedule } from '../result';
+
+/** A loop and all that is known of it so far. Lens, hover, panel and JSON are views of this. */
+export interface ScheduledLoop {
+  readonly loop: LinearLoop;
+  readonly options: Options;
+  /** Absent until the first schedule arrives, and where the loop has no problem to solve. */
+  readonly schedule?: LoopSchedule;
+  readonly whatIfs: readonly WhatIf[];
+  readonly searching: boolean;
+}
+
+export function tripsOf({ loop, options }: Pick<ScheduledLoop, 'loop' | 'options'>): number {
+  return loop.knownTrips ?? options.trips;
+}
+
+export function stagesOf({ ii, slots }: Kernel): number {
+  return stageCount({ ii, cycles: slots.map((slot) => slot.cycle) });
+}
+
+/** Why the loop has no kernel. Undefined if it has one, or may yet. */
+export function reasonOf({ loop, schedule }: ScheduledLoop): Message | undefined {
+  if (loop.reason || !schedule || schedule.kernel) return loop.reason;
+  const starved = schedule.failed.some(({ obstacle }) => obstacle === 'registers' || obstacle === 'partition');
+  return starved ? msg('its values do not fit the registers') : msg('no schedule was found');
+}
+
+export function cyclesText(known: ScheduledLoop, kernel: Kernel): Message {
+  const trips = tripsOf(known);
+  const cycles = loopCycles(kernel, trips);
+  if (cycles !== undefined) return msg('{cycles} cycles for {trips} {trips|iteration|iterations}', { cycles, trips });
+  return msg('{cycles} cycles for {trips} {trips|iteration|iterations}, too few to pipeline', {
+    cycles: trips * (known.loop.serialCycles ?? 0),
+    trips,
+  });
+}
+
+export function spanOf(loop: LinearLoop, source: number): Span {
+  return origin(loop.statements[source].span);
+}
+
+/** Such as "MPY on line 12". */
+export function mention(loop: LinearLoop, source: number): Message {
+  return msg('{mnemonic} on line {line}', {
+    mnemonic: loop.statements[source].mnemonic,
+    line: spanOf(loop, source).line + 1,
+  });
+}
+
+const mostMentioned = 8;
+
+export function mentions(loop: LinearLoop, sources: readonly number[]): Text[] {
+  const unique = [...new Set(sources)];
+  if (unique.length <= mostMentioned) return unique.map((source) => mention(loop, source));
+  const shown = unique.slice(0, mostMentioned - 2).map((source) => mention(loop, source));
+  return [...shown, msg('and {n} more', { n: unique.length - shown.length })];
+}
+
+export function stepText(loop: LinearLoop, { instruction, source, role, added }: Step): string {
+  const written = role === 'work' && !added && loop.problem ? loop.problem.body[source] : instruction;
+  return printInstruction(renameRegisters(written, ({ register }) => displayName(register)));
+}
+
+/** A slot by its mnemonic, linked to its source line. */
+export function slotItem(loop: LinearLoop, slot: Slot): Item {
+  const written = printInstruction(loop.statements[slot.source]);
+  return {
+    text: familiarSpelling(slot.placed).mnemonic,
+    code: true,
+    span: spanOf(loop, slot.source),
+    tone: slot.role === 'copy' ? 'muted' : undefined,
+    tooltip: slot.added ? msg('Added for {instruction}', { instruction: written }) : written,
+  };
+}
