@@ -1,0 +1,87 @@
+// The bundled server, as an editor sees it. Times are by the clock, so run this on an idle machine.
+import { once } from 'node:events';
+import { installBundle } from '../support/bundle';
+import { range, spawnServer } from '../support/client';
+import { programs } from '../support/programs';
+
+const uri = 'untitled:bench';
+const quantile = (times: number[], share: number) =>
+  times.toSorted((a, b) => a - b)[Math.floor(share * (times.length - 1))].toFixed(0);
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+async function start(script: string, id: string, text: string, nodeFlags?: string[]) {
+  const session = spawnServer(script, nodeFlags);
+  await session.client.initialize();
+  session.client.open(uri, id, text);
+  await session.client.diagnostics(uri);
+  return session;
+}
+
+async function firstDiagnostics(script: string, id: string, text: string): Promise<number[]> {
+  const times = [];
+  for (let round = 0; round < 5; round++) {
+    const started = performance.now();
+    const { stop } = await start(script, id, text);
+    times.push(performance.now() - started);
+    await stop();
+  }
+  return times;
+}
+
+/** Types at a typist's pace, so that the slow waves start between the keys. */
+async function editLatency(script: string, id: string, text: string): Promise<number[]> {
+  const { client, stop } = await start(script, id, text);
+  const times = [];
+  for (let key = 0; key < 40; key++) {
+    times.push(await timed(() => Promise.all([client.edit(uri, '\n', range(500, 0)), client.diagnostics(uri)])));
+    await new Promise((resolve) => setTimeout(resolve, 100 + 50 * (key % 4)));
+  }
+  await stop();
+  return times;
+}
+
+/** The server's live megabytes after each thousand edits. Every text is new, and some wait for their schedules. */
+async function memory(script: string, probe: string, id: string, text: string): Promise<string[]> {
+  const { client, server, stop } = await start(script, id, text, ['--expose-gc', '--require', probe]);
+  const sizes = [];
+  for (let edit = 1; edit <= 5000; edit++) {
+    client.edit(uri, text.replace(/(sum|loop|f)0/gi, `$1x${edit}`));
+    await client.diagnostics(uri);
+    await client.ask(edit % 100 === 0 ? 'codeLens' : 'documentSymbol', uri);
+    client.heard.length = 0;
+    if (edit % 1000 !== 0) continue;
+    server.send('measure');
+    const [bytes] = await once(server, 'message');
+    sizes.push((bytes / 2 ** 20).toFixed(1));
+  }
+  await stop();
+  return sizes;
+}
+
+const probeScript = `process.on('message', () => {
+  gc();
+  const { heapUsed, external } = process.memoryUsage();
+  process.send(heapUsed + external);
+});`;
+
+export async function bench() {
+  const { script, write, path, remove } = await installBundle();
+  write('probe.js', probeScript);
+  console.log('| 1,000 lines of | Start to first diagnostics, median ms | Edit to diagnostics, median and 90% ms |');
+  console.log('|---|--:|--:|');
+  for (const { name, id, text } of programs) {
+    const first = await firstDiagnostics(script, id, text(1000));
+    const edits = await editLatency(script, id, text(1000));
+    console.log(`| ${name} | ${quantile(first, 0.5)} | ${quantile(edits, 0.5)}, ${quantile(edits, 0.9)} |`);
+  }
+  console.log('\n| 100 lines of | Live MB after each 1,000 edits |\n|---|---|');
+  for (const { name, id, text } of programs) {
+    console.log(`| ${name} | ${(await memory(script, path('probe.js'), id, text(100))).join(', ')} |`);
+  }
+  remove();
+}
