@@ -3,7 +3,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { languages } from '../../server/src/languages';
 import { fuzz, fuzzInput } from '../robustness/fuzz';
-import { examplesOf } from '../support/examples';
 
 const inputs = Number(process.env.FUZZ_INPUTS ?? 100_000);
 const hangSeconds = 60;
@@ -27,7 +26,6 @@ export async function bench() {
   const current = new Int32Array(new SharedArrayBuffer(4));
   const watcher = watchdog(current);
   for (const language of languages.filter(({ id }) => id === (process.env.FUZZ_LANGUAGE ?? id))) {
-    if (examplesOf(language).length === 0) continue;
     const faults = new Map<string, { count: number; text: string; seed: number; stack: string }>();
     let slowest = { milliseconds: 0, seed: 0 };
     for (let seed = 0; seed < inputs; seed++) {

@@ -4,12 +4,16 @@ import { Random } from '../../server/src/core/random';
 import { comparePositions, type Source } from '../../server/src/core/source';
 import { folds, outline } from '../../server/src/service/navigation';
 import { examplesOf, fileOf, surroundings } from '../support/examples';
+import { programs } from '../support/programs';
 import { mutate } from './mutate';
 
 /** The input of a seed: one of the language's examples, mutated. */
 export function fuzzInput(language: Language, seed: number) {
   const random = new Random(seed * 7919);
-  const examples = examplesOf(language);
+  const examples = [
+    ...examplesOf(language),
+    ...programs.filter(({ id }) => id === language.id).map(({ text }) => ({ uri: 'file:///main', text: text() })),
+  ];
   const { uri, text } = random.pick(examples);
   return { uri, text: mutate(text, random.pick(examples).text, random), random };
 }
