@@ -33,7 +33,7 @@ interface Survey {
   print(studied: Studied): void | Promise<void>;
 }
 
-/** A file that cannot be read does not stop the others. */
+/** A file that cannot be read, or that makes an analysis crash, does not stop the others. */
 async function survey(call: Invocation, names: readonly string[], { diagnosticsOnly, json, print }: Survey) {
   const files: object[] = [];
   const counts = { error: 0, warning: 0, info: 0, hint: 0, unreadable: 0 };
@@ -46,10 +46,8 @@ async function survey(call: Invocation, names: readonly string[], { diagnosticsO
         files.push({ path: name, language: studied.file.language.id, diagnostics, ...json(studied) });
       } else await print(studied);
     } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      call.complain(error.problem);
-      counts.unreadable++;
-      files.push({ path: name, language: null, error: error.problem, diagnostics: [], ...json() });
+      counts[error instanceof UsageError ? 'unreadable' : 'error']++;
+      files.push({ path: name, language: null, error: call.complain(error), diagnostics: [], ...json() });
     }
   }
   if (call.common.json) call.printJson({ files });

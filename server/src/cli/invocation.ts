@@ -13,7 +13,7 @@ import { nodeHost } from '../host/node-host';
 import type { WorkerPool } from '../host/pool';
 import { languages } from '../languages';
 import { detectLanguage, languageBySuffix, suffixOf } from '../service/detect';
-import { type Preferences, SourceFile, type Surroundings } from '../service/file';
+import { type Preferences, problemOf, SourceFile, type Surroundings } from '../service/file';
 import { printable } from '../service/plain-text';
 import type { Wording } from '../service/wording';
 import { ProgressLine, painterFor } from './console';
@@ -116,8 +116,11 @@ export class Invocation {
     if (text) stream.write(`${text}\n`);
   }
 
-  complain(problem: Message): void {
+  /** Says what went wrong, on standard error. */
+  complain(error: unknown): Message {
+    const problem = problemOf(error, this.around.log);
     this.print(process.stderr, `slotwise: ${printable(this.common.wording.text(problem))}`);
+    return problem;
   }
 
   printJson(value: object): void {

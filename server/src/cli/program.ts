@@ -25,11 +25,9 @@ function createProgram(script: string): Command {
       try {
         process.exitCode = await work(call, command.args);
       } catch (error) {
-        const misused = error instanceof UsageError;
-        if (misused) call.complain(error.problem);
-        else call.around.log(error);
-        if (call.common.json) call.printJson({ ok: false, error: misused ? error.problem : String(error) });
-        process.exitCode = misused ? status.misuse : status.failure;
+        const problem = call.complain(error);
+        if (call.common.json) call.printJson({ ok: false, error: problem });
+        process.exitCode = error instanceof UsageError ? status.misuse : status.failure;
       } finally {
         call.progress.clear();
         pool.close();
@@ -103,6 +101,8 @@ export async function main(argv: readonly string[], script: string): Promise<voi
     await createProgram(script).parseAsync(argv);
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? status.success : status.misuse;
+    if (error.exitCode === 0) return;
+    if (argv.includes('--json')) console.log(JSON.stringify({ ok: false, error: error.message }));
+    process.exitCode = status.misuse;
   }
 }

@@ -1,6 +1,7 @@
 import * as lsp from 'vscode-languageserver';
 import type { Fix } from '../core/diagnostic';
 import { msg } from '../core/message';
+import type { Span } from '../core/source';
 import { silencingEdit } from '../service/comments';
 import { distinct, occurrences, rename, renameSpans, symbolAt } from '../service/navigation';
 import { fromPosition, fromRange, toLocation, toRange, toTextEdit, toWorkspaceEdit } from './convert';
@@ -16,6 +17,7 @@ export const editingCapabilities: lsp.ServerCapabilities = {
   documentHighlightProvider: true,
   renameProvider: { prepareProvider: true },
   documentFormattingProvider: true,
+  documentRangeFormattingProvider: true,
   codeActionProvider: { codeActionKinds: [lsp.CodeActionKind.QuickFix] },
 };
 
@@ -32,6 +34,12 @@ const unsilenceable = ['not-text', 'limit-exceeded', 'internal-error'];
 
 const symbolUnder = ({ analysis, uri }: Subject, { position }: lsp.TextDocumentPositionParams) =>
   symbolAt(analysis, uri, fromPosition(position));
+
+/** A selection of whole lines ends at the start of the next, which it does not include. */
+function onLinesOf({ start, end }: lsp.Range): (thing: { readonly span: Span }) => boolean {
+  const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
+  return ({ span }) => span.line <= last && span.endLine >= start.line;
+}
 
 export function serveEditing(workspace: Workspace): void {
   const { connection, wording } = workspace;
@@ -107,6 +115,10 @@ export function serveEditing(workspace: Workspace): void {
 
   connection.onDocumentFormatting(workspace.handler(({ analysis }) => analysis.format?.().map(toTextEdit)));
 
+  connection.onDocumentRangeFormatting(
+    workspace.handler(({ analysis }, { range }) => analysis.format?.().filter(onLinesOf(range)).map(toTextEdit)),
+  );
+
   connection.onCodeAction(
     workspace.handler(({ analysis, file, uri }, { range }) => {
       const actions = new Map<string, lsp.CodeAction>();
@@ -115,9 +127,7 @@ export function serveEditing(workspace: Workspace): void {
         const key = JSON.stringify(action);
         if (!actions.has(key)) actions.set(key, { ...action, kind: lsp.CodeActionKind.QuickFix, ...details });
       };
-      const here = workspace
-        .diagnosticsOf(uri)
-        .filter(({ span }) => span.line <= range.end.line && span.endLine >= range.start.line);
+      const here = workspace.diagnosticsOf(uri).filter(onLinesOf(range));
       for (const diagnostic of here) {
         for (const [index, fix] of (diagnostic.fixes ?? []).entries()) {
           offer(fix, { diagnostics: [workspace.convert(diagnostic)], isPreferred: index === 0 });

@@ -9,7 +9,7 @@ import { createSource, lineSpan } from '../core/source';
 import { FileWatcher } from '../host/watcher';
 import { detectLanguage, languageById } from '../service/detect';
 import { awaitRefinement, LiveDocument, type Revision } from '../service/document';
-import { SourceFile } from '../service/file';
+import { problemOf, SourceFile } from '../service/file';
 import { wordingFor } from '../service/locales';
 import type { Settings } from '../service/settings';
 import type { Wording } from '../service/wording';
@@ -130,10 +130,7 @@ export class Workspace {
 
   /** An error as the client shows it. */
   failure(error: unknown): lsp.ResponseError {
-    if (!(error instanceof UsageError)) this.log(error);
-    const problem =
-      error instanceof UsageError ? error.problem : msg('Slotwise failed: {cause}', { cause: String(error) });
-    return new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, this.wording.text(problem));
+    return new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, this.wording.text(problemOf(error, this.log)));
   }
 
   setFindings(document: OpenDocument, findings: readonly Diagnostic[]): void {

@@ -10,7 +10,7 @@ import {
   UsageError,
   type VerifyRequest,
 } from '../core/language';
-import { msg, words } from '../core/message';
+import { type Message, msg, words } from '../core/message';
 import { defaultOptions, type Options } from '../core/options';
 import { Refused, refusalOf } from '../core/refusal';
 import { comparePositions, lineSpan, origin, type Source, type Span } from '../core/source';
@@ -30,6 +30,13 @@ export interface Preferences {
 export interface Surroundings extends Omit<Context, 'options'> {
   /** Records a fault of Slotwise's own. */
   log(error: unknown): void;
+}
+
+/** A failure as the user is told of it. One that is not theirs is also logged. */
+export function problemOf(error: unknown, log: Surroundings['log']): Message {
+  if (error instanceof UsageError) return error.problem;
+  log(error);
+  return msg('Slotwise itself failed, so some results are missing: {cause}', { cause: String(error) });
 }
 
 const noDirections: Directions = { options: {}, silenced: new Map(), diagnostics: [] };
@@ -175,11 +182,7 @@ export class SourceFile {
         const { diagnostic } = error;
         return failure([origin(diagnostic.span).uri === start.uri ? diagnostic : { ...diagnostic, span: start }]);
       }
-      around.log(error);
-      const message = msg('Slotwise failed on this file, so some results are missing: {cause}', {
-        cause: String(error),
-      });
-      return failure([diagnose('internal-error', start, message)]);
+      return failure([diagnose('internal-error', start, problemOf(error, around.log))]);
     }
   }
 }
