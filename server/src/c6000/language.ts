@@ -1,4 +1,6 @@
 import type { Language } from '../core/language';
+import { analyzeChecks } from './check/analysis';
+import { checkRules } from './check/rules';
 import { analyzeText } from './editor/analysis';
 import { compile, syntaxes } from './emit/compile';
 import { emitRules } from './emit/rules';
@@ -15,7 +17,7 @@ import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 
 /** Their hovers are joined in this order. */
-const parts: readonly Part[] = [analyzeText, analyzeLoops, analyzeRuns];
+const parts: readonly Part[] = [analyzeText, analyzeChecks, analyzeLoops, analyzeRuns];
 
 export const c6000: Language = {
   id: 'c6000',
@@ -25,6 +27,7 @@ export const c6000: Language = {
   rules: {
     ...syntaxRules,
     ...scheduleRules,
+    ...checkRules,
     ...emitRules,
     ...simulatorRules,
   },

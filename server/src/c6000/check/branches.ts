@@ -88,7 +88,7 @@ export function outcomes(issues: readonly Issue[], before: Outcome): Outcome[] {
 
 /**
  * Whether the program may well rule out this mix of outcomes, by a relation between its predicates that is not traced:
- * a loop's branch taken after it once fell through, or branches to two places taken one after the other.
+ * a loop's branch taken after it once fell through, or branches on two predicates taken one after the other.
  */
 export function isDoubtful(branches: readonly Branch[], code: Code): boolean {
   return branches.some((later, at) => {
@@ -99,8 +99,11 @@ export function isDoubtful(branches: readonly Branch[], code: Code): boolean {
       if (!earlier.issue || !isConditional(earlier.issue) || !isConditional(issue)) return false;
       const [one, other] = [earlier.issue.statement.predicate, issue.statement.predicate];
       const sameTest = one && other ? executeTogether(one, other) : one === other;
-      const samePlace = branchTarget(code, earlier.issue)?.packet === branchTarget(code, issue)?.packet;
-      return earlier.taken ? !samePlace && !sameTest : samePlace || sameTest;
+      const place = branchTarget(code, issue)?.packet;
+      const samePlace = branchTarget(code, earlier.issue)?.packet === place;
+      if (!earlier.taken) return samePlace || sameTest;
+      // A prolog may prime a loop under a predicate of its own.
+      return !sameTest && !(samePlace && earlier.issue.packet.index < (place?.index ?? 0));
     });
   });
 }

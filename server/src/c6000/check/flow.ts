@@ -266,12 +266,12 @@ class Tracer {
       target.packet.labels.some(({ name }) => this.globals.has(name));
     const comesBack =
       mnemonic === 'CALLP' || (state.packet && this.returnPoints.has(state.packet) && !mnemonic.includes('RET'));
-    if (isReturn(branch)) step.exit = 'return';
-    else if (leaves && comesBack) {
+    if (leaves && comesBack) {
       const call = this.add({ issues: [], cycles: 1, branches: [], facts: 0, doubtful: step.doubtful, hidden: true });
       this.link(step, [call]);
       this.goOn(call, at(state.packet));
-    } else if (!target || mnemonic.startsWith('CALL') || this.reloadPoints.has(target.packet)) step.exit = 'unknown';
+    } else if (isReturn(branch)) step.exit = 'return';
+    else if (!target || mnemonic.startsWith('CALL') || this.reloadPoints.has(target.packet)) step.exit = 'unknown';
     else this.goOn(step, { ...state, ...target, wait: 0 });
   }
 }
