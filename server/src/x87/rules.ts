@@ -1,0 +1,26 @@
+import { diagnoser, type Rules } from '../core/diagnostic';
+
+export const rules = {
+  'fpu-stack-overflow': {
+    severity: 'warning',
+    explanation:
+      'More values are held than the FPU has registers. In PL/I the code stays correct, but spills to memory: reorder the expression, or use `order=best`. In assembly a ninth value turns into a NaN, and that is an error wherever the depth is certain.',
+  },
+  'fpu-stack-underflow': {
+    severity: 'error',
+    explanation:
+      'An instruction reads an empty FPU register, and gets a NaN. It is a warning where that depends on the path taken or on the caller. If the caller does pass values on the FPU stack, say how many with a comment such as `@stack 2` on the label.',
+  },
+  'fpu-stack-imbalance': {
+    severity: 'error',
+    explanation:
+      'A return leaves more than a result on the FPU stack, so a few calls later it overflows. It is a warning where paths meet or return at different depths, or a loop changes the depth. If several results are meant, say so with a comment such as `@stack 2` on the return.',
+  },
+  'fpu-stack-across-call': {
+    severity: 'warning',
+    explanation:
+      'Values stay on the FPU stack during a call to another file. Calling conventions let the callee use all eight registers, so store the values first.',
+  },
+} as const satisfies Rules;
+
+export const diagnose = diagnoser(rules);
