@@ -2,8 +2,10 @@ import type { Language } from '../core/language';
 import { analyzeChecks } from './check/analysis';
 import { checkRules } from './check/rules';
 import { analyzeText } from './editor/analysis';
+import { analyzeProcedures } from './emit/analysis';
 import { compile, syntaxes } from './emit/compile';
 import { emitRules } from './emit/rules';
+import { emitTasks, verify } from './emit/verify';
 import { analyzeParts, type Part } from './parts';
 import { syntaxRules } from './rules';
 import { analyzeLoops } from './schedule/analysis';
@@ -17,7 +19,7 @@ import { fileOptions, recognises } from './syntax/dialect';
 import { parse } from './syntax/parse';
 
 /** Their hovers are joined in this order. */
-const parts: readonly Part[] = [analyzeText, analyzeChecks, analyzeLoops, analyzeRuns];
+const parts: readonly Part[] = [analyzeText, analyzeChecks, analyzeLoops, analyzeRuns, analyzeProcedures];
 
 export const c6000: Language = {
   id: 'c6000',
@@ -33,8 +35,9 @@ export const c6000: Language = {
   },
   syntaxes,
   compile,
+  verify,
   run,
-  tasks: [...scheduleTasks, runTask],
+  tasks: [...scheduleTasks, runTask, ...emitTasks],
   recognises,
   fileOptions,
   analyze: async (source, context) => analyzeParts(parts, await parse(source, context), source, context),

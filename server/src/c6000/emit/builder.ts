@@ -6,9 +6,10 @@ import type { Instruction, Operand, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { formsOf } from '../isa/table';
+import { jump, loadConstant, move } from '../linear/instructions';
 import { type AliasRules, aliasRules, circularRegisters, orderings } from '../linear/ordering';
+import type { Procedure } from '../syntax/program';
 import { type Block, type Code, isMachine, type Purpose, type Routine } from './code';
-import { jump, loadConstant, move } from './instructions';
 import { refusal } from './rules';
 import { accessesOf } from './shapes';
 
@@ -18,13 +19,20 @@ const longestBlock = 600;
 /** Code for these does nothing but give a value to a register. */
 const optionalPurposes: readonly (Purpose | undefined)[] = ['argument', 'copy', 'trip count', 'loop exit'];
 
+export function controlsNamed({ body }: Procedure): string[] {
+  const operands = body.flatMap((item) => (item.kind === 'instruction' ? item.operands : []));
+  return [...new Set(operands.flatMap((operand) => (operand.kind === 'control' ? operand.name : [])))];
+}
+
 /** Collects linear instructions into the blocks of a routine. */
 export class Builder {
   /** That of the blocks from here on. */
   weight = 1;
   private pending: { instruction: Instruction; span: Span; purpose?: Purpose }[] = [];
   private labels: string[] = [];
+  private comments: string[] = [];
   private readonly rules: AliasRules;
+  private readonly roundingSet: readonly string[];
 
   constructor(
     readonly routine: Routine,
@@ -32,6 +40,7 @@ export class Builder {
     readonly newLabel: (stem: string) => string,
   ) {
     this.rules = aliasRules(routine.procedure, routine.options);
+    this.roundingSet = controlsNamed(routine.procedure).filter((name) => name === 'FADCR' || name === 'FMCR');
   }
 
   /** Whether control can get to the code added next. */
@@ -58,9 +67,10 @@ export class Builder {
     for (const [at, [, to]] of moves.entries()) this.add(move(between[at], to), span, purpose);
   }
 
-  label(name: string): void {
+  label(name: string, comments: readonly string[] = []): void {
     if (this.pending.length > 0 || this.routine.blocks.length === 0) this.close();
     this.labels.push(name);
+    this.comments.push(...comments);
   }
 
   branch(target: string, predicate: Predicate | undefined, span: Span, purpose?: Purpose): void {
@@ -70,9 +80,11 @@ export class Builder {
 
   close(end: Partial<Block> = {}): void {
     if (this.reachable) {
-      this.routine.blocks.push({ labels: this.labels, code: this.ordered(), falls: true, weight: this.weight, ...end });
+      const { labels, comments, weight } = this;
+      this.routine.blocks.push({ labels, comments, code: this.ordered(), falls: true, weight, ...end });
     }
     this.labels = [];
+    this.comments = [];
     this.pending = [];
   }
 
@@ -95,7 +107,9 @@ export class Builder {
 
   /** Keeps as much of the unit specifier as can be honoured. The cross path follows from the registers. */
   private repinned({ pin, ...instruction }: Instruction): Instruction {
-    if (!pin || this.routine.options.ignorePins) return instruction;
+    // Each side has a rounding mode of its own.
+    const rounds = formsOf(instruction.mnemonic)[0]?.controls?.some((name) => this.roundingSet.includes(name));
+    if (!pin || (this.routine.options.ignorePins && !rounds)) return instruction;
     const { unit, side, dataSide } = pin;
     // A pointer that the source puts in a machine register may be circular, and so cannot be copied to suit a pin.
     const fixed = accessesOf(instruction).some(

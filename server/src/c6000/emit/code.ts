@@ -2,8 +2,8 @@ import type { Options } from '../../core/options';
 import type { Span } from '../../core/source';
 import type { Instruction, Placed } from '../isa/operation';
 import { type Register, registerNumber, type Side, sideOf } from '../isa/registers';
+import { move } from '../linear/instructions';
 import type { Procedure } from '../syntax/program';
-import { move } from './instructions';
 import { accessesOf, type Shape, Shapes } from './shapes';
 
 /* A procedure on its way from linear assembly to execute packets. */
@@ -22,6 +22,8 @@ export type Purpose =
   | 'trip count'
   | 'loop entry'
   | 'loop exit'
+  | 'short count'
+  | 'loop buffer'
   | 'interrupts';
 
 export interface Provenance {
@@ -53,7 +55,8 @@ export interface Packet {
 }
 
 export interface Block {
-  readonly labels: string[];
+  readonly labels: readonly string[];
+  readonly comments: readonly string[];
   /** A branch, if there is one, comes last. */
   code: Code[];
   /** The label in this procedure that the branch goes to. */

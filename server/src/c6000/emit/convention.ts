@@ -3,6 +3,7 @@ import { machineRegisters, type Register, registersPerSide } from '../isa/regist
 
 /* TI's C calling convention. */
 
+export const stackPointer = 'B15';
 export const returnAddress = 'B3';
 export const argumentRegisters: readonly Register[] = [4, 6, 8, 10, 12].flatMap((index) => [`A${index}`, `B${index}`]);
 

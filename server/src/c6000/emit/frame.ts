@@ -1,10 +1,11 @@
 import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
 import type { Register } from '../isa/registers';
+import { fitsHalfword, instruction } from '../linear/instructions';
 import { type Code, type Routine, writesOf } from './code';
-import { isCalleeSaved } from './convention';
-import { fitsHalfword, instruction, loadSlot, stackPointer, storeSlot } from './instructions';
+import { isCalleeSaved, stackPointer } from './convention';
 import { refusal } from './rules';
+import { loadSlot, storeSlot } from './slots';
 
 export interface Frame {
   readonly bytes: number;

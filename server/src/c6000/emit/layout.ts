@@ -29,7 +29,7 @@ function packetsOf(block: Block, { issues, length }: BlockSchedule): Packet[] {
       }));
     return { lines };
   });
-  return [{ labels: block.labels }, ...cycles, ...(block.packets ?? [])];
+  return [{ labels: block.labels, comments: block.comments }, ...cycles, ...(block.packets ?? [])];
 }
 
 /** A schedule on variables decides their order, so that registers are shared only where it costs no time. */

@@ -2,40 +2,15 @@ import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
-import { type Flow, registersIn } from '../linear/flow';
-import type { Call, Procedure } from '../syntax/program';
+import type { Flow } from '../linear/flow';
+import { addressOf, instruction, loadConstant, move } from '../linear/instructions';
+import type { Call } from '../syntax/program';
+import { type Bindings, bindingsOf, byConvention, namedRegisters } from './bindings';
 import type { Builder } from './builder';
-import { isMachine } from './code';
-import { argumentRegisters, isCalleeSaved, passedIn, registersOf, returnAddress } from './convention';
-import { addressOf, instruction, loadConstant, move, stackPointer } from './instructions';
+import { isCalleeSaved, registersOf, returnAddress } from './convention';
 import { refusal } from './rules';
 
 /* How values get into and out of a procedure, and to and from the functions that it calls. */
-
-/** A name of the source's, and the machine register that holds it at the procedure's edge. */
-export type Binding = readonly [name: Register, register: Register];
-
-export interface Bindings {
-  readonly inputs: readonly Binding[];
-  /** Only a `.proc` has these. */
-  readonly outputs: readonly Binding[];
-}
-
-/** The machine registers that the source names, itself or through `.map` and `.circ`. */
-export function namedRegisters({ variables, inputs, outputs }: Procedure, { usages }: Flow): Set<Register> {
-  const names = [
-    ...usages.flatMap(({ reads, writes }) => [...reads, ...writes]),
-    ...[...inputs, ...outputs].flatMap(registersIn),
-  ];
-  return new Set(names.map((name) => variables.get(name)?.register ?? name).filter(isMachine));
-}
-
-function byConvention(operands: readonly Operand[], span: Span): Binding[] {
-  if (operands.length > argumentRegisters.length) throw refusal(span, msg('At most ten arguments can be passed.'));
-  return operands.flatMap((operand, at) =>
-    registersIn(operand).map((name, half): Binding => [name, passedIn(argumentRegisters[at])[half]]),
-  );
-}
 
 export class Linkage {
   readonly bindings: Bindings;
@@ -46,20 +21,10 @@ export class Linkage {
     private readonly builder: Builder,
     flow: Flow,
   ) {
-    const { procedure } = builder.routine;
+    const { procedure, options } = builder.routine;
     this.named = namedRegisters(procedure, flow);
     this.link = builder.routine.fresh({ preferred: [returnAddress] });
-    const operands = (names: Iterable<Register>): Operand[] =>
-      [...new Set(names)].map((register) => ({ kind: 'register', register }));
-    const bare = procedure.kind === 'bare';
-    const inputs = bare ? operands(flow.blocks[0]?.liveIn ?? []) : procedure.inputs;
-    const outputs = bare
-      ? operands(flow.blocks.flatMap(({ exits, liveOut }) => (exits ? [...liveOut] : [])))
-      : procedure.outputs;
-    this.bindings =
-      procedure.kind === 'cproc'
-        ? { inputs: byConvention(inputs, procedure.span), outputs: [] }
-        : { inputs: this.chosen(inputs), outputs: this.chosen(outputs) };
+    this.bindings = bindingsOf(procedure, flow, options.cpu);
   }
 
   enter(): void {
@@ -78,16 +43,21 @@ export class Linkage {
     this.builder.close({ falls: false, returns: span, leaving: { reads: results.map(([, to]) => to), writes: [] } });
   }
 
-  /** Ends a `.proc`, by a branch or by running on into the code that follows. */
+  /** Ends a procedure by a branch out of it, or a `.proc` by running on into the code that follows. */
   leave(target: Operand | undefined, span: Span): void {
     const { builder } = this;
+    const through = target?.kind === 'register' ? builder.bind(target.register) : undefined;
+    if (builder.routine.procedure.kind === 'cproc') {
+      if (through !== returnAddress) throw refusal(span, msg('A branch cannot leave a .cproc. Use .return or .call.'));
+      this.return(this.named.has('A4') ? { kind: 'register', register: 'A4' } : undefined, span);
+      return;
+    }
     const { outputs } = this.bindings;
-    const address = target?.kind === 'register' ? builder.routine.fresh({ preferred: [target.register] }) : undefined;
-    // The return address is kept from the allocator, so it is safe where it is.
-    const direct = target?.kind !== 'register' || target.register === returnAddress;
-    if (address && !direct) builder.add(move(target.register, address), span, 'return');
+    // The outputs may take the register that holds the address. They never take B3.
+    const address = through && through !== returnAddress ? builder.routine.fresh() : undefined;
+    if (through && address) builder.add(move(through, address), span, 'return');
     builder.moveAll(outputs, span, 'return');
-    if (target) builder.add(instruction('B', address && !direct ? address : target), span);
+    if (target) builder.add(instruction('B', address ?? target), span);
     builder.close({ falls: false, leaving: { reads: outputs.map(([, to]) => to), writes: [] } });
   }
 
@@ -117,25 +87,5 @@ export class Linkage {
     const named = results.map(([, name]) => builder.bind(name));
     const restored = kept.filter(([register]) => !named.includes(register));
     builder.moveAll([...results, ...restored.map(([register, keeper]) => [keeper, register] as const)], span, 'copy');
-  }
-
-  /** A `.proc` has no convention. Its variables take the registers that C would use, where those are free. */
-  private chosen(operands: readonly Operand[]): Binding[] {
-    const { procedure, options } = this.builder.routine;
-    const taken = new Set([...this.named, ...procedure.reserved, returnAddress, 'B14', stackPointer]);
-    const all = registersOf(options.cpu);
-    return operands.flatMap((operand, at) => {
-      const names = registersIn(operand);
-      const bound = names.map((name) => this.builder.bind(name));
-      const firsts = [...argumentRegisters.slice(at), ...all.filter((_, index) => index % names.length === 0)];
-      const registers = bound.every(isMachine)
-        ? bound
-        : firsts
-            .map((first) => passedIn(first).slice(0, names.length))
-            .find((each) => !each.some((half) => taken.has(half)));
-      if (!registers) throw refusal(procedure.span, msg('More values enter or leave here than there are registers.'));
-      for (const register of registers) taken.add(register);
-      return names.map((name, half): Binding => [name, registers[half]]);
-    });
   }
 }

@@ -68,3 +68,9 @@ export function listingOf(packets: readonly Packet[], source: Source, labels: La
   flush();
   return { lines: text, bytes: 4 * words };
 }
+
+/** The source line, counted from 0, that a line of a listing stands for. Undefined for what the compiler added. */
+export function sourceLineIn(text: string): number | undefined {
+  const number = /; \|(\d+)\| [^(]/.exec(text)?.[1];
+  return number === undefined ? undefined : Number(number) - 1;
+}

@@ -1,17 +1,21 @@
 import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
+import { renameRegisters } from '../isa/effects';
 import type { Operand, Predicate } from '../isa/operation';
-import { type Flow, loopRanges, registersIn } from '../linear/flow';
+import type { Register } from '../isa/registers';
+import { type Flow, loopRanges, registersIn, usageOf } from '../linear/flow';
+import { instruction, move, when } from '../linear/instructions';
 import type { LinearItem, Statement } from '../syntax/program';
+import type { Bindings } from './bindings';
 import type { Builder } from './builder';
-import { instruction, move, when } from './instructions';
-import { type Bindings, Linkage } from './linkage';
+import { Linkage } from './linkage';
+import type { LoopPlan } from './plan';
 import { refusal } from './rules';
 
 /* From the items of a procedure to blocks of instructions that the machine has. */
 
 /** Guessed iterations of a loop, for weighing one block against another. */
-export const loopWeight = 8;
+const loopWeight = 8;
 
 const branches = ['B', 'BNOP', 'RET', 'RETNOP', 'BDEC', 'BPOS'];
 /** These assume a schedule, which linear assembly does not have. */
@@ -21,8 +25,16 @@ const interrupting = ['IDLE', 'SWE', 'SWENR'];
 
 /** Takes over the items from a loop's label to its branch. */
 export interface LoopLowering {
-  readonly tail: number;
-  lower(lowering: Lowering): void;
+  readonly plan: LoopPlan;
+  lower(): void;
+}
+
+function packetAt(body: readonly LinearItem[], start: number): Statement[] {
+  const packet: Statement[] = [];
+  for (let item = body[start]; item?.kind === 'instruction' && (item.parallel || packet.length === 0); ) {
+    item = body[start + packet.push(item)];
+  }
+  return packet;
 }
 
 export class Lowering {
@@ -30,19 +42,25 @@ export class Lowering {
   /** Code that is rarely run, and so goes after the rest. */
   private readonly asides: (() => void)[] = [];
   /** Where a branch to a pipelined loop's label goes instead. */
-  readonly entries = new Map<string, string>();
+  private readonly entries = new Map<string, string>();
+  private readonly headers = new Map<LinearItem, readonly string[]>();
 
   constructor(
     readonly builder: Builder,
     readonly flow: Flow,
     /** The labels that anything refers to. Others need not start a block. */
-    private readonly referenced: ReadonlySet<string>,
+    readonly referenced: ReadonlySet<string>,
   ) {
     this.linkage = new Linkage(builder, flow);
   }
 
-  /** `loops` are by the place of their label in the body. */
-  run(loops: ReadonlyMap<number, LoopLowering>): Bindings {
+  /** Puts a comment above the label at a place in the body. */
+  describe(head: number, comments: readonly string[]): void {
+    const label = this.builder.routine.procedure.body[head];
+    this.headers.set(label, [...(this.headers.get(label) ?? []), ...comments]);
+  }
+
+  run(pipelined: readonly LoopLowering[]): Bindings {
     const { builder, linkage } = this;
     const { procedure } = builder.routine;
     for (const [name, { side, register, preferred }] of procedure.variables) {
@@ -51,15 +69,28 @@ export class Lowering {
     const depths = procedure.body.map(() => 0);
     for (const { head, tail } of loopRanges(this.flow)) for (let at = head; at <= tail; at++) depths[at]++;
 
+    const loops = new Map(pipelined.map((loop) => [loop.plan.head, loop]));
+    const branchesTo = new Map<string | undefined, number>();
+    for (const { branch } of this.flow.usages) branchesTo.set(branch?.label, (branchesTo.get(branch?.label) ?? 0) + 1);
+    for (const { plan } of pipelined) {
+      const shared = (branchesTo.get(plan.label) ?? 0) > 1;
+      if (shared) this.entries.set(plan.label, builder.newLabel(`${plan.label}_entry`));
+    }
+
     linkage.enter();
     for (let at = 0; at < procedure.body.length; at++) {
       const loop = loops.get(at);
       const weight = loopWeight ** Math.min(depths[at] - (loop ? 1 : 0), 6);
       // A label first closes the block before it, which has the old weight.
-      if (procedure.body[at].kind !== 'label') builder.weight = weight;
-      if (loop) loop.lower(this);
-      else this.item(procedure.body[at]);
-      at = loop?.tail ?? at;
+      const item = procedure.body[at];
+      const entry = item.kind === 'label' && this.entries.get(item.name);
+      if (entry) builder.label(entry, this.headers.get(item));
+      if (loop || item.kind !== 'label') builder.weight = weight;
+      const packet = loop ? [] : packetAt(procedure.body, at);
+      if (loop) loop.lower();
+      else if (packet.length > 1) this.packet(packet);
+      else this.item(item);
+      at = loop?.plan.tail ?? at + Math.max(0, packet.length - 1);
     }
     builder.weight = 1;
 
@@ -85,7 +116,7 @@ export class Lowering {
       case 'trip':
         return;
       case 'label':
-        if (this.referenced.has(item.name)) this.builder.label(item.name);
+        if (this.referenced.has(item.name)) this.builder.label(item.name, this.headers.get(item));
         return;
       case 'unknown':
         throw refusal(item.span, msg('This line is not modelled, so no code can be written for its procedure.'));
@@ -101,6 +132,33 @@ export class Lowering {
         if (branches.includes(item.mnemonic)) this.branch(item, target);
         else this.statement(item);
     }
+  }
+
+  /** Instructions joined by `||` all read before any of them writes. */
+  private packet(statements: readonly Statement[]): void {
+    const { builder } = this;
+    const { cpu } = builder.routine.options;
+    const rank = ({ mnemonic }: Statement): number =>
+      branches.includes(mnemonic) ? 2 : mnemonic.startsWith('ST') ? 1 : 0;
+    const written = new Set<Register>();
+    const sequence = [...statements]
+      .sort((a, b) => rank(a) - rank(b))
+      .map((statement) => {
+        const writes = usageOf(statement, cpu).writes.map((name) => builder.bind(name));
+        const renamed = renameRegisters(statement, ({ register, role }) => {
+          const bound = builder.bind(register);
+          if (!written.has(bound) || (writes.includes(bound) && role !== 'predicate')) return register;
+          const old = builder.routine.fresh();
+          builder.add(move(register, old), statement.span, 'copy');
+          return old;
+        });
+        for (const register of writes) written.add(register);
+        return renamed;
+      });
+    if (sequence.filter((statement) => rank(statement) === 2).length > 1) {
+      throw refusal(statements[0].span, msg('In linear assembly, two branches cannot be joined by ||.'));
+    }
+    for (const statement of sequence) this.item(statement);
   }
 
   /** Branches around code that cannot take a predicate. */
@@ -138,7 +196,7 @@ export class Lowering {
   }
 
   /** The predicate, in a register that writes to `written` leave alone. */
-  private steady(predicate: Predicate | undefined, written: readonly string[], span: Span): Predicate | undefined {
+  private steady(predicate: Predicate | undefined, written: readonly Register[], span: Span): Predicate | undefined {
     const { builder } = this;
     if (!predicate || !written.some((name) => builder.bind(name) === builder.bind(predicate.register)))
       return predicate;
@@ -157,8 +215,6 @@ export class Lowering {
       if (symbol.addend !== 0)
         throw refusal(span, msg('A branch in linear assembly must go to a label, with no offset.'));
       builder.branch(replacement ?? this.entries.get(symbol.name) ?? symbol.name, predicate, span);
-    } else if (builder.routine.procedure.kind === 'cproc') {
-      throw refusal(span, msg('A branch cannot leave a .cproc. Use .return or .call.'));
     } else this.only(predicate, span, () => this.linkage.leave(target, span));
   }
 

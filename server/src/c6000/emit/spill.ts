@@ -2,8 +2,9 @@ import { msg } from '../../core/message';
 import type { Register } from '../isa/registers';
 import { type Colouring, colour } from './allocate';
 import { type Code, predicateOf, type Routine, writesOf } from './code';
-import { loadSlot, stackPointer, storeSlot } from './instructions';
+import { stackPointer } from './convention';
 import { refusal } from './rules';
+import { loadSlot, storeSlot } from './slots';
 
 /** Tests each of these through a brief copy, so that the value itself can live in any register. */
 function demotePredicates(routine: Routine, names: ReadonlySet<Register>): void {

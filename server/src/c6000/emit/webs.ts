@@ -1,6 +1,7 @@
+import { DisjointSets } from '../../core/disjoint-sets';
 import type { Register } from '../isa/registers';
+import { instruction } from '../linear/instructions';
 import { type Code, isMachine, type Routine } from './code';
-import { instruction } from './instructions';
 import { dropDeadCode, Live, livenessOf, successorsOf } from './liveness';
 
 /** Gives each unrelated use of a variable a name of its own, so that each can have its own side and register. */
@@ -8,16 +9,12 @@ export function splitWebs(routine: Routine): void {
   const { blocks } = routine;
   dropDeadCode(blocks);
   const { liveIn, liveOut } = livenessOf(blocks);
-  const parents: number[] = [];
-  const create = (): number => parents.push(parents.length) - 1;
-  const find = (web: number): number => {
-    let root = web;
-    while (parents[root] !== root) root = parents[root] = parents[parents[root]];
-    return root;
-  };
+  const sets = new DisjointSets<number>();
+  let created = 0;
+  const create = (): number => created++;
   const entering = liveIn.map((live) => new Map([...live].map((register) => [register, create()])));
   const unite = (webs: Map<Register, number>, block: number): void => {
-    for (const [register, web] of entering[block]) parents[find(webOf(webs, register))] = find(web);
+    for (const [register, web] of entering[block]) sets.join(web, webOf(webs, register));
   };
   const webOf = (webs: Map<Register, number>, register: Register): number => {
     const web = webs.get(register) ?? create();
@@ -55,8 +52,8 @@ export function splitWebs(routine: Routine): void {
   const names = new Map<number, Register>();
   const nameOf = (register: Register, web: number): Register => {
     if (isMachine(register)) return register;
-    const name = names.get(find(web)) ?? routine.fresh({ ...routine.value(register) });
-    names.set(find(web), name);
+    const name = names.get(sets.find(web)) ?? routine.fresh({ ...routine.value(register) });
+    names.set(sets.find(web), name);
     return name;
   };
   for (const block of blocks) {

@@ -20,21 +20,24 @@ export function partialSum(accumulator: Register, copy: number): Register {
   return `${accumulator}_part${copy + 1}`;
 }
 
+/** What a loop's branch does besides branching, in an iteration that is not the last. */
+export function inPlaceOfBranch({ mnemonic, operands: [, counter] }: Instruction): Instruction[] {
+  return mnemonic === 'BDEC' ? [instruction('SUB', counter, 1, counter)] : [];
+}
+
 /** The copies of a body that go before the original, which keeps the branch. Each sums into registers of its own. */
 export function earlierCopies(
   body: readonly Instruction[],
   times: number,
   accumulators: readonly Register[] = [],
 ): Instruction[][] {
-  const branch = body[body.length - 1];
-  const decrement = branch.mnemonic === 'BDEC' ? [instruction('SUB', branch.operands[1], 1, branch.operands[1])] : [];
   return Array.from({ length: times - 1 }, (_, copy) => [
     ...unguarded(body).map((code) =>
       renameRegisters(code, ({ register }) =>
         accumulators.includes(register) ? partialSum(register, copy) : register,
       ),
     ),
-    ...decrement,
+    ...inPlaceOfBranch(body[body.length - 1]),
   ]);
 }
 

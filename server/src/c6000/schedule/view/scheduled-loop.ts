@@ -31,7 +31,7 @@ export function stagesOf({ ii, slots }: Kernel): number {
 }
 
 /** Why the loop has no kernel. Undefined if it has one, or may yet. */
-export function reasonOf({ loop, schedule }: ScheduledLoop): Message | undefined {
+export function reasonOf({ loop, schedule }: Pick<ScheduledLoop, 'loop' | 'schedule'>): Message | undefined {
   if (loop.reason || !schedule || schedule.kernel) return loop.reason;
   const starved = schedule.failed.some(({ obstacle }) => obstacle === 'registers' || obstacle === 'partition');
   return starved ? msg('its values do not fit the registers') : msg('no schedule was found');

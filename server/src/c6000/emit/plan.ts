@@ -1,0 +1,99 @@
+import type { Diagnostic } from '../../core/diagnostic';
+import type { Context } from '../../core/language';
+import { type Message, msg, words } from '../../core/message';
+import type { Cpu } from '../../core/options';
+import type { Span } from '../../core/source';
+import type { CountedExit, Kernel } from '../schedule/kernel';
+import { type LinearLoop, longestLoop, loopsOf } from '../schedule/loops';
+import type { LoopProblem } from '../schedule/problem';
+import type { LoopSchedule } from '../schedule/result';
+import { bestSchedule } from '../schedule/tasks';
+import { unrolled } from '../schedule/unroll';
+import { feedback } from '../schedule/view/feedback';
+import { reasonOf } from '../schedule/view/scheduled-loop';
+import type { Procedure } from '../syntax/program';
+import { diagnose } from './rules';
+
+/** What the scheduler found for a loop. */
+export interface LoopPlan {
+  readonly label: string;
+  /** Where in the procedure's body its label and its branch stand. */
+  readonly head: number;
+  readonly tail: number;
+  readonly header: readonly string[];
+  /** Absent where it cannot be pipelined. */
+  readonly kernel?: Kernel;
+  /** By a slot's `source`. */
+  readonly spans: readonly Span[];
+  /** What `.trip`, or the code before the loop, says of the kernel's count. */
+  readonly leastTrips: number;
+  readonly mostTrips?: number;
+  /** An unrolled kernel does `times` iterations at once. Those left over run first, in a plain loop. */
+  readonly leftover?: { readonly times: number; readonly exit: CountedExit };
+}
+
+function headerOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): string[] {
+  if (schedule?.kernel) return feedback(loop, schedule, schedule.kernel, cpu);
+  return [`Loop ${loop.label} is not pipelined: ${words(reasonOf({ loop, schedule }) ?? '')}.`];
+}
+
+function planOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): LoopPlan {
+  const { label, head, tail, trip, knownTrips, statements } = loop;
+  return {
+    ...{ label, head, tail },
+    header: headerOf(loop, cpu, schedule),
+    kernel: schedule?.kernel,
+    spans: statements.map(({ span }) => span),
+    leastTrips: knownTrips ?? trip?.min ?? 1,
+    mostTrips: knownTrips ?? trip?.max,
+  };
+}
+
+/** Or why it cannot be done. */
+async function unrolledPlan(
+  loop: LinearLoop,
+  problem: LoopProblem,
+  plain: LoopPlan,
+  times: number,
+  context: Context,
+): Promise<LoopPlan | Message> {
+  const exit = plain.kernel?.exit;
+  const divides = (loop.knownTrips ?? loop.trip?.multiple ?? 1) % times === 0;
+  const leftover =
+    !divides && exit?.kind === 'counted' && Number.isInteger(Math.log2(times)) ? { times, exit } : undefined;
+  if (!divides && !leftover) return msg('no .trip says that its count is a multiple of {times}', { times });
+  if (problem.body.length * times > longestLoop)
+    return msg('it would have more than {n} instructions', { n: longestLoop });
+  const larger = unrolled(problem, times);
+  const schedule = await bestSchedule(larger.problem, context);
+  if (!schedule.kernel) return msg('no schedule was found for the larger body');
+  const statements = larger.sources.map((source) => loop.statements[source]);
+  const plan = planOf({ ...loop, statements, problem: larger.problem }, problem.cpu, schedule);
+  return {
+    ...plan,
+    header: [...plan.header, `Unrolled ${times} times: the figures above are for ${times} iterations at once.`],
+    leastTrips: Math.floor(plan.leastTrips / times),
+    mostTrips: plan.mostTrips && Math.floor(plan.mostTrips / times),
+    leftover,
+  };
+}
+
+/** The kernels are those that the loops' lenses show. */
+export async function planLoops(
+  procedure: Procedure,
+  unroll: number,
+  context: Context,
+  diagnostics: Diagnostic[],
+): Promise<LoopPlan[]> {
+  const plans = loopsOf(procedure, context.options).map(async (loop) => {
+    const { problem, label, span } = loop;
+    const plan = planOf(loop, context.options.cpu, problem && (await bestSchedule(problem, context)));
+    const larger = problem && unroll > 1 ? await unrolledPlan(loop, problem, plan, unroll, context) : plan;
+    if (!('template' in larger)) return larger;
+    diagnostics.push(
+      diagnose('not-unrolled', span, msg('{label} is not unrolled: {reason}.', { label, reason: larger })),
+    );
+    return plan;
+  });
+  return Promise.all(plans);
+}
