@@ -127,3 +127,29 @@ test('generated code passes for every trip count', async () => {
     expect(json).toMatchObject({ ok: true, minimumTrips: 1, tripCounts: expect.arrayContaining([1, 2, 3, 4, 5, 64]) });
   }
 });
+
+const unrolledTwice = `Loop: L.D    F0,0(R1)
+      L.D    F6,-8(R1)
+      ADD.D  F4,F0,F2
+      ADD.D  F8,F6,F2
+      S.D    F4,0(R1)
+      S.D    F8,-8(R1)
+      DADDUI R1,R1,#-16
+      BNE    R1,R2,Loop
+`;
+
+test('an unrolled answer may rest on the count that the file fixes', async () => {
+  const program = (loop: string) => `.data\nx: .space 400\n.text\nDADDUI R1,R0,#320\nDADDUI R2,R0,#0\n${loop}NOP\nHALT`;
+  const { ok, report } = await judge(program(unrolledTwice), program(addScalar));
+  expect(ok).toBe(true);
+  expect(report).toContain("[short-trip-count]\nRight for the file's own 40 iterations");
+});
+
+test('where the count is open, an unrolled answer is wrong, and is told for which counts it holds', async () => {
+  const against = createSource('file:///mine', unrolledTwice);
+  const { ok, summary } = await mips.verify(sourceOf(addScalar), { against }, contextOf());
+  expect(ok).toBe(false);
+  expect(summary[0].parts.slice(1).map((note) => words(note))).toContain(
+    'They agree only where the trip count is a multiple of 2.',
+  );
+});

@@ -181,16 +181,28 @@ async function conclude(
   const runs = results.length;
   const failures = results.filter(({ ok }) => !ok).sort((a, b) => a.trips - b.trips);
   const minimumTrips = failures.length === 0 ? 1 : byHand ? minimumTripsOf(results) : undefined;
-  const ok = minimumTrips !== undefined;
+  // An answer may rest on the count and the addresses that the file itself fixes.
+  const own = byHand && failures.every(({ trial }) => trial.skip) ? results[0] : undefined;
+  const ok = minimumTrips !== undefined || own !== undefined;
   let verdict = msg('The two versions agree on all {runs} {runs|run|runs}.', { runs });
   if (!ok) {
     verdict = msg('The two versions differ on {failed} of {runs} {runs|run|runs}.', { failed: failures.length, runs });
+    const factor = Math.min(...results.filter((result) => result.ok).map(({ trips }) => trips));
+    if (
+      factor > 1 &&
+      Number.isFinite(factor) &&
+      results.every((result) => result.ok === (result.trips % factor === 0))
+    ) {
+      notes.push(msg('They agree only where the trip count is a multiple of {factor}.', { factor }));
+    }
     // A run long enough for any prologue shows the lasting fault, and not that of a short run.
     diagnostics.push(
       await explain(failures.find(({ trips }) => trips > mipsLimits.stages) ?? failures[failures.length - 1]),
     );
   } else if (failures.length > 0) {
-    verdict = msg('Right only from {minimumTrips} iterations up. Shorter runs need a guard.', { minimumTrips });
+    verdict = minimumTrips
+      ? msg('Right only from {minimumTrips} iterations up. Shorter runs need a guard.', { minimumTrips })
+      : msg("Right for the file's own {trips} iterations, but not for every other count.", { trips: own?.trips ?? 0 });
     const { span, message } = await explain(failures[failures.length - 1]);
     diagnostics.push(diagnose('short-trip-count', span, verdict, { related: [{ span, message }] }));
   }
