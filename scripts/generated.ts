@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commonRules, type Rules } from '../server/src/core/diagnostic';
@@ -12,6 +13,7 @@ import { severitySetting, switches } from '../server/src/service/settings';
 import { root } from './root';
 
 const read = (file: string): string => readFileSync(join(root, file), 'utf8').replaceAll('\r\n', '\n');
+const json = (value: object): string => JSON.stringify(value, null, 2);
 const code = (value: unknown): string => `\`${value}\``;
 
 function schemaOf({ key, values }: OptionRow): object {
@@ -56,20 +58,20 @@ const settings: { name: string; description: Message; schema: object }[] = [
   { ...severitySetting, schema: severitySchema },
 ];
 
-function manifest(): object {
+function manifest(): string {
   const properties = settings.map(({ name, schema }, order) => [
     `slotwise.${name}`,
     { order, scope: 'resource', description: `%setting.${name}%`, ...schema },
   ]);
   const current = JSON.parse(read('package.json'));
   const configuration = { title: 'Slotwise', properties: Object.fromEntries(properties) };
-  return { ...current, contributes: { ...current.contributes, configuration } };
+  return json({ ...current, contributes: { ...current.contributes, configuration } });
 }
 
-function manifestStrings(file: string, locale: string): object {
+function manifestStrings(file: string, locale: string): string {
   const others = Object.entries(JSON.parse(read(file))).filter(([key]) => !key.startsWith('setting.'));
   const own = settings.map(({ name, description }) => [`setting.${name}`, wordingFor(locale).text(description)]);
-  return Object.fromEntries([...others, ...own]);
+  return json(Object.fromEntries([...others, ...own]));
 }
 
 function valuesOf({ key, values }: OptionRow): string {
@@ -139,13 +141,18 @@ function page(file: string, sections: Readonly<Record<string, string>>): string 
   );
 }
 
-/** What each generated file should hold: text, or a JSON value. */
-export function generatedFiles(): Record<string, string | object> {
-  return {
+/** As `npm run lint` wants it, so that neither the generator nor the formatter undoes the other. */
+function formatted(file: string, input: string): string {
+  return execSync(`npx biome format --stdin-file-path=${file}`, { cwd: root, input, encoding: 'utf8' });
+}
+
+/** Each generated file, with what it should hold. */
+export function generatedFiles(): [file: string, text: string][] {
+  return Object.entries({
     'docs/settings.md': page('docs/settings.md', { options: optionsSection, switches: switchesSection }),
     'docs/diagnostics.md': page('docs/diagnostics.md', { rules: rulesSection() }),
     'package.json': manifest(),
     'package.nls.json': manifestStrings('package.nls.json', 'en'),
     'package.nls.zh-cn.json': manifestStrings('package.nls.zh-cn.json', 'zh-cn'),
-  };
+  }).map(([file, text]) => [file, formatted(file, text)]);
 }

@@ -1,11 +1,11 @@
 import { render } from 'preact';
-import { useRef } from 'preact/hooks';
 import type { Block, Panel, Section } from '../../server/src/core/view';
 import { ChartView } from './blocks/chart';
 import { ControlsView } from './blocks/controls';
 import { GraphView } from './blocks/graph';
 import { TableView } from './blocks/table';
 import { ListingView, ListView, ParagraphView } from './blocks/text';
+import { Contents } from './contents';
 import { IconButton } from './icons';
 import type { Labels } from './labels';
 import { snapshot } from './snapshot';
@@ -67,16 +67,10 @@ export function svgOf(panel: Panel<string>, labels: Labels): string {
 
 export function PanelView({ panel }: { panel: Panel<string> }) {
   const { labels, saveSvg, saveHtml } = useSurface();
-  const article = useRef<HTMLElement>(null);
   const keys = keysOf(panel.sections.map(kindOfSection));
-  const goTo = (at: number) => {
-    const heading = article.current?.querySelectorAll('h2')[at];
-    heading?.focus({ preventScroll: true });
-    heading?.scrollIntoView();
-  };
   const save = (part: Panel<string>) => () => saveSvg?.(svgOf(part, labels));
   return (
-    <article ref={article}>
+    <article>
       <header>
         <h1>{panel.title}</h1>
         {saveSvg && <IconButton icon="save" text="SVG" label={labels.exportSvg} onClick={save(panel)} />}
@@ -85,15 +79,7 @@ export function PanelView({ panel }: { panel: Panel<string> }) {
       <div class="summary">
         <Blocks blocks={panel.summary} />
       </div>
-      {saveSvg && panel.sections.length > 2 && (
-        <nav aria-label={labels.contents}>
-          {panel.sections.map((section, at) => (
-            <button type="button" onClick={() => goTo(at)}>
-              {section.title}
-            </button>
-          ))}
-        </nav>
-      )}
+      {saveSvg && panel.sections.length > 2 && <Contents titles={panel.sections.map((section) => section.title)} />}
       {panel.sections.map((section, at) => (
         <section key={keys[at]}>
           <header>

@@ -56,6 +56,8 @@ export class Workbench {
 
   private async quickAccess(text: string, label: string): Promise<void> {
     await this.page.locator('.command-center-center').click();
+    // Or its tooltip would cover the tabs.
+    await this.page.mouse.move(0, 0);
     await this.pick(text, label);
   }
 

@@ -16,7 +16,8 @@ export async function bench() {
   console.log('| Input | Seconds | Status | Diagnostics |\n|---|--:|---|---|');
   for (const { name, text, run } of pastLimits) await measure(name, name, text(), run);
   for (const { id, suffixes } of languages) {
-    for (const [kind, text] of Object.entries(awkward)) await measure(`${id}: ${kind}`, `awkward${suffixes[0]}`, text());
+    for (const [kind, text] of Object.entries(awkward))
+      await measure(`${id}: ${kind}`, `awkward${suffixes[0]}`, text());
   }
   installed.remove();
 }

@@ -84,7 +84,11 @@ describe.concurrent('the other commands', () => {
     write('own.sa', ` .include "own.inc"\n${sum}`);
     write('own.inc', '; kept\n');
     linkSync(path('own.sa'), path('twin.sa'));
-    for (const [command, output] of [['compile', 'twin.sa'], ['compile', 'own.inc'], ['report', './inc/../own.sa']]) {
+    for (const [command, output] of [
+      ['compile', 'twin.sa'],
+      ['compile', 'own.inc'],
+      ['report', './inc/../own.sa'],
+    ]) {
       expect((await slotwise(command, 'own.sa', '-o', output, '--budget', '0')).status).toBe(2);
     }
     expect(readFileSync(path('own.inc'), 'utf8')).toBe('; kept\n');

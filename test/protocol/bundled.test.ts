@@ -28,7 +28,9 @@ test('a conflict names both instructions, links to its entry, and is mended by i
     relatedInformation: [{ location: { uri, range: { start: { line: 0 } } } }],
   });
   const link = URI.parse(conflict.codeDescription.href);
-  expect(readFileSync(link.fsPath, 'utf8').split(/\r?\n/)[Number(link.fragment.slice(1)) - 1]).toBe('### unit-conflict');
+  expect(readFileSync(link.fsPath, 'utf8').split(/\r?\n/)[Number(link.fragment.slice(1)) - 1]).toBe(
+    '### unit-conflict',
+  );
 
   const [fix] = await client.ask('codeAction', uri, { range: conflict.range, context: { diagnostics: [conflict] } });
   for (const edit of fix.edit.changes[uri]) client.edit(uri, edit.newText, edit.range);
@@ -63,7 +65,8 @@ test('the editing features answer', async () => {
   client.open(uri, 'c6000', program('linear C6000'));
   expect(await client.ask('definition', uri, at(8, 12))).toEqual([{ uri, range: range(3, 0, 3, 5) }]);
   expect((await client.ask('rename', uri, { ...at(2, 14), newName: 'acc' })).changes[uri]).toHaveLength(5);
-  for (const newName of ['x', 'A4']) await expect(client.ask('rename', uri, { ...at(2, 14), newName })).rejects.toThrow();
+  for (const newName of ['x', 'A4'])
+    await expect(client.ask('rename', uri, { ...at(2, 14), newName })).rejects.toThrow();
   expect(await client.ask('documentSymbol', uri)).toMatchObject([{ name: 'sum0' }]);
   expect(await client.ask('foldingRange', uri)).toContainEqual({ startLine: 0, endLine: 10 });
   expect((await client.ask('completion', uri, at(5, 10))).map(({ label }) => label)).toContain('MPY');

@@ -1,18 +1,24 @@
 import { describe, expect, test } from 'vitest';
 import { hasErrors } from '../../server/src/core/diagnostic';
 import { decodeSource } from '../../server/src/core/source';
+import { languages } from '../../server/src/languages';
 import { detectLanguage } from '../../server/src/service/detect';
 import { Wording } from '../../server/src/service/wording';
 import { examples, fileOf, surroundings } from '../support/examples';
 import { programs } from '../support/programs';
-import { languages } from '../../server/src/languages';
 
 /** Every figure and message, by its line. */
 async function findings(language, uri, bytes) {
   const blank = fileOf(language, uri, '');
   const file = blank.withSource(decodeSource(uri, bytes));
   const analysis = await file.refine(await file.analyze(surroundings), surroundings);
-  const all = [file.present(analysis.diagnostics), analysis.loops?.(), analysis.statements?.(), analysis.lenses?.(), analysis.hints?.()];
+  const all = [
+    file.present(analysis.diagnostics),
+    analysis.loops?.(),
+    analysis.statements?.(),
+    analysis.lenses?.(),
+    analysis.hints?.(),
+  ];
   const positional = ['column', 'endColumn', 'endLine', 'fixes'];
   return JSON.stringify(new Wording().data(all), (key, value) => (positional.includes(key) ? undefined : value), 1);
 }
@@ -23,7 +29,11 @@ const savings = {
   'tabs, and spaces at line ends': (text) => Buffer.from(text.replace(/ {2,}/g, '\t').replaceAll('\n', '  \n')),
   'Ctrl-Z and what a disk left after it': (text) => Buffer.from(`${text}\x1a\x1a\0\0 ADD`),
   'a comment in GBK': (text, [open, close = '']) =>
-    Buffer.concat([Buffer.from(`${text}\n${open} `), Buffer.from([0xd1, 0xad, 0xbb, 0xb7]), Buffer.from(` ${close}\n`)]),
+    Buffer.concat([
+      Buffer.from(`${text}\n${open} `),
+      Buffer.from([0xd1, 0xad, 0xbb, 0xb7]),
+      Buffer.from(` ${close}\n`),
+    ]),
 };
 
 describe.for(examples)('$name', ({ language, uri, text }) => {

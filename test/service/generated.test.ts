@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated';
 import { translationFaults } from '../../scripts/templates';
 
-test.for(Object.entries(generatedFiles()))('%s is as `npm run generate` writes it', ([file, expected]) => {
+test.for(generatedFiles())('%s is as `npm run generate` writes it', ([file, expected]) => {
   const text = readFileSync(path.join(__dirname, '../..', file), 'utf8');
-  expect(typeof expected === 'string' ? text.replaceAll('\r\n', '\n') : JSON.parse(text)).toEqual(expected);
+  expect(text.replaceAll('\r\n', '\n')).toBe(expected);
 });
 
 test('every message has its Chinese, as `npm run messages` checks', () => {

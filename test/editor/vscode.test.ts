@@ -1,0 +1,35 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { runTests, runVSCodeCommand } from '@vscode/test-electron';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createProfile, hasCodeServer, installExtension, profileFlags } from '../../scripts/browser/code-server';
+import { bundle } from '../../scripts/bundle';
+import { scratchFolder } from '../support/scratch';
+import { createWorkspace, packageInto } from './setup';
+
+const { folder: home, remove } = scratchFolder();
+afterAll(remove);
+let vsix: string;
+beforeAll(() => {
+  vsix = packageInto(home);
+});
+
+test('the .vsix is under 5 MB', () => {
+  expect(statSync(vsix).size).toBeLessThan(5_000_000);
+});
+
+test('installed into a clean VS Code, it passes the suite', async () => {
+  createProfile(home);
+  if (hasCodeServer) installExtension(home, vsix);
+  else await runVSCodeCommand([...profileFlags(home), '--install-extension', vsix]);
+  await bundle('test/editor/suite/index.ts', join(home, 'suite.js'));
+
+  const status = await runTests({
+    // Without code-server, desktop VS Code is downloaded.
+    vscodeExecutablePath: hasCodeServer ? resolve('test/editor/code-server.ts') : undefined,
+    extensionDevelopmentPath: resolve('test/editor/neighbour'),
+    extensionTestsPath: join(home, 'suite.js'),
+    launchArgs: [createWorkspace(home), ...profileFlags(home)],
+  });
+  expect(status).toBe(0);
+});
