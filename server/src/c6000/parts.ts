@@ -29,16 +29,18 @@ export function analyzeParts(parts: readonly Part[], program: Program, source: S
     }
   });
 
-  async function refine({ publish, progress }: Refinement): Promise<Analysis> {
+  async function refine(refinement: Refinement): Promise<Analysis> {
     const latest = [...first];
     let running = first.filter((part) => part.refine).length;
     const run = async (part: Analysis, index: number): Promise<void> => {
       if (!part.refine) return;
       const improve = (better: Analysis): void => {
         latest[index] = better;
-        if (running > 0) publish(merge(program, latest));
+        if (running > 0) refinement.publish(merge(program, latest));
       };
-      const last = await part.refine({ publish: improve, progress }).catch((thrown) => failure(thrown, latest[index]));
+      const last = await part
+        .refine({ ...refinement, publish: improve })
+        .catch((thrown) => failure(thrown, latest[index]));
       running--;
       improve(last);
     };

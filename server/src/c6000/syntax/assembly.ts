@@ -63,8 +63,8 @@ export class Assembly {
 
   /** A repetition would otherwise say the same thing once for each pass. */
   report(diagnostic: Diagnostic): void {
-    const { span, message } = diagnostic;
-    const key = `${span.uri}:${span.line}:${span.column}:${origin(span).line}:${message.template}`;
+    const { span, code } = diagnostic;
+    const key = `${span.uri}:${span.line}:${span.column}:${origin(span).line}:${code}`;
     if (this.isFirst(key)) this.diagnostics.push(diagnostic);
   }
 

@@ -56,6 +56,7 @@ function isBareLabel(tokens: readonly Token[], isMacro: (name: string) => boolea
   if (next.kind !== 'name') return next.text === '[' || next.text === '||';
   if (third?.text === ',' || third?.text === ':') return false;
   if (!isInstruction(word.text) && !isMacro(word.text)) return true;
+  if (third && !third.spaced && third.kind === 'mark' && third.text !== '*') return false;
   return isMacro(next.text) || (isInstruction(next.text) && (third !== undefined || standsAlone.test(next.text)));
 }
 

@@ -165,6 +165,12 @@ export class Reader {
       return;
     }
     if (this.isSkipping()) return;
+    if (fields.label?.kind === 'number') {
+      // Its own line's `1b` and `1f` already count it.
+      this.addLabel(fields.label, line);
+      this.readStatement(tokens.slice(2), line, substituted);
+      return;
+    }
     const expanded = substituted ? tokens : this.substitutions.apply(tokens, line);
     if (expanded !== tokens) this.readStatements(expanded, line, true);
     else if (tokens[1]?.text === '=' && tokens[0].kind === 'name') {
