@@ -43,7 +43,7 @@ describe('conditionals', () => {
       " .if BOARD = 0
            ^^^^^ warning undefined-symbol: BOARD is not defined, so it counts as 0. Add it to the defines to choose.
        .emsg "pick a board"
-       ^^^^^^^^^^^^^^^^^^^^ error source-message: .emsg: pick a board
+       ^^^^^^^^^^^^^^^^^^^^ warning source-message: .emsg: pick a board
        .else
        ^^^^^ error syntax-error: .else has no .if before it.
        .if 1

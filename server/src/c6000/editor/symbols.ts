@@ -94,7 +94,7 @@ function mentionsIn(text: WrittenText, isKnown: (name: string) => boolean): Ment
       const isParameter = own?.has(token.text) || (macro && token.text.endsWith('?'));
       const role = isParameter ? 'parameter' : token === line.operation ? 'operation' : 'name';
       // The bars of `||name||` are no part of the name.
-      const quoted = token.end - token.start > token.text.length;
+      const quoted = text.code[number][token.start] === '|';
       const span = text.span(number, quoted ? { start: token.start + 2, end: token.end - 2 } : token);
       const labels = token === line.label || (role === 'parameter' && /^\.(?:macro|var)$/.test(line.directive ?? ''));
       return { name: token.text, span, labels, procedure: procedures[number], macro, role };

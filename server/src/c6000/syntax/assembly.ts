@@ -38,12 +38,14 @@ export class Assembly {
   readonly deferred: Deferred[] = [];
   /** The names that `.mptr` describes. */
   readonly bankNames: { readonly line: Line; readonly name: Token }[] = [];
-  readonly predefined: ReadonlyMap<string, number>;
+  private readonly predefined: ReadonlyMap<string, number>;
   section: SectionDraft;
   /** The open `.cproc` or `.proc`. */
   procedure: ProcedureDraft | undefined;
   /** Some file was not read, so any unknown name may be defined there. */
   incomplete = false;
+  /** Some condition has asked about the CPU or the defines. */
+  configurable = false;
   /** The last line has been read, so a name still undefined stays so. */
   finished = false;
 
@@ -148,8 +150,12 @@ export class Assembly {
   meaningOf(name: string): Meaning | undefined {
     const meaning = this.symbols.get(name);
     if (meaning) return meaning;
-    const value = this.predefined.get(name[0] === '.' ? name.toUpperCase() : name);
+    const value = this.predefinedValue(name);
     return value === undefined ? undefined : { kind: 'constant', value: known(value) };
+  }
+
+  predefinedValue(name: string): number | undefined {
+    return this.predefined.get(name[0] === '.' ? name.toUpperCase() : name);
   }
 
   /** The machine register or variable that a name stands for. */

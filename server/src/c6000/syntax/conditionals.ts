@@ -13,6 +13,7 @@ import { replaced, splitAtCommas, type Token, unquote } from './tokens';
 type Test = (directive: Directive, reader: Reader) => boolean | undefined;
 
 function isDefined(name: string, { assembly, substitutions }: Reader): boolean {
+  assembly.configurable = true;
   return assembly.isDefined(name) || substitutions.get(name) !== undefined;
 }
 
@@ -45,6 +46,8 @@ export function conditionValue(directive: Directive, reader: Reader): number | u
     return { value: (isC ? expressions.asC() : expressions).whole().value, missing: expressions.unresolved };
   };
   const { value, missing } = evaluate(operands);
+  assembly.configurable ||=
+    missing.length > 0 || operands.some(({ text }) => assembly.predefinedValue(text) !== undefined);
   if (value !== undefined) return value;
   const doubtful = missing.filter(({ text }) => !isOtherTarget(text));
   if (assembly.incomplete && doubtful.length > 0) return undefined;

@@ -7,7 +7,8 @@ import type { SectionDraft } from './drafts';
 import { Expressions, numberNow, parseInteger } from './expression';
 import { fail, type Line } from './line';
 import type { Data } from './program';
-import { decodeEscapes, splitAtCommas, type Token, unquote } from './tokens';
+import { unknownValue } from './symbols';
+import { decodeEscapes, splitAtCommas, type Token, textOf, unquote } from './tokens';
 
 /* The directives that choose a section, and those that lay down or reserve bytes. */
 
@@ -26,8 +27,8 @@ export const elements: ReadonlyMap<string, Element> = new Map([
   ...sized('.half .uhalf .short .ushort .hword .2byte', { size: 2 }),
   ...sized('.word .uword .int .uint .long .ulong .4byte', { size: 4 }),
   ...sized('.quad .8byte', { size: 8 }),
-  ...sized('.float .single', { size: 4, real: true }),
-  ...sized('.double', { size: 8, real: true }),
+  ...sized('.float .xfloat .single', { size: 4, real: true }),
+  ...sized('.double .xdouble', { size: 8, real: true }),
 ]);
 
 export function alignUp(offset: number, alignment: number): number {
@@ -48,6 +49,8 @@ function layLabelled(assembly: Assembly, line: Line, label: Token | undefined, d
   }
   lay(section, data);
 }
+
+const unknownContent: Data['relocations'] = [{ offset: 0, value: unknownValue }];
 
 const scratch = new DataView(new ArrayBuffer(8));
 
@@ -116,9 +119,16 @@ const field: Handler = {
     const { section } = assembly;
     const [tokens, width] = argumentsOf(directive, 1);
     const bits = (width && numberNow(assembly, line, width)) ?? 32;
-    if (bits < 1 || bits > 64) fail(span, msg('A field has from 1 to 64 bits.'));
+    if (bits < 0) fail(span, msg('A field cannot have {bits} bits.', { bits }));
     if (bits === 32 || bits === 64) {
       initialize(assembly, { ...directive, operands: tokens }, { size: bits / 8 });
+      return;
+    }
+    const { value } = new Expressions(assembly, line, tokens).whole();
+    if (bits > 64) {
+      // The compiler pads with one wide field of zeros.
+      const padding = { kind: 'data', span, alignment: 1, size: Math.ceil(bits / 8) } as const;
+      layLabelled(assembly, line, label, value === 0 ? padding : { ...padding, relocations: unknownContent });
       return;
     }
     const last = section.items.at(-1);
@@ -128,14 +138,13 @@ const field: Handler = {
       section.items.pop();
       section.offset -= last.size;
     }
-    const { value } = new Expressions(assembly, line, tokens).whole();
     const shifted = BigInt.asUintN(bits, BigInt((value ?? 0) | 0)) << BigInt(before);
     const size = Math.ceil((before + bits) / 8);
     const bytes = Uint8Array.from({ length: size }, (_, at) => {
       return Number((shifted >> BigInt(8 * at)) & 0xffn) | (shares ? (last.bytes?.[at] ?? 0) : 0);
     });
     const alignment = shares ? last.alignment : (section.offset % 4) * 8 + bits > 32 ? 4 : 1;
-    const unknown = value === undefined ? [{ offset: 0, value: { kind: 'constant', value } as const }] : [];
+    const unknown = value === undefined ? unknownContent : [];
     const relocations = shares && last.relocations?.length ? last.relocations : unknown;
     layLabelled(assembly, line, label, { kind: 'data', span, alignment, size, bytes, relocations });
     section.fieldBits = before + bits;
@@ -148,8 +157,17 @@ function amount(assembly: Assembly, line: Line, tokens: readonly Token[] | undef
 }
 
 function reserve(assembly: Assembly, { line, span }: Directive, name: Token, section: string, sizes: Token[][]): void {
-  const [size, alignment] = [amount(assembly, line, sizes[0], 0), amount(assembly, line, sizes[1], 1)];
-  layLabelled(assembly, line, name, { kind: 'data', span, alignment, size }, assembly.sectionNamed(section));
+  const place = assembly.sectionNamed(section);
+  // `.common` takes a structure in place of a size.
+  const struct = assembly.structs.get(textOf(sizes[0]));
+  const size = struct?.size ?? amount(assembly, line, sizes[0], 0);
+  let alignment = amount(assembly, line, sizes[1], struct?.alignment ?? 1);
+  const bankOffset = amount(assembly, line, sizes[2], 0);
+  if (bankOffset > 0) {
+    lay(place, { kind: 'data', span, alignment, size: bankOffset });
+    alignment = 1;
+  }
+  layLabelled(assembly, line, name, { kind: 'data', span, alignment, size }, place);
 }
 
 /** Space filled with one value is kept as bytes only up to this size; beyond it, the value is marked unknown. */
@@ -158,8 +176,7 @@ const largestFill = 1 << 16;
 function filled(span: Span, count: number, size: number, value: number): Data {
   const data = { kind: 'data', span, alignment: 1, size: count * size } as const;
   if (value === 0) return data;
-  if (data.size > largestFill)
-    return { ...data, relocations: [{ offset: 0, value: { kind: 'constant', value: undefined } }] };
+  if (data.size > largestFill) return { ...data, relocations: unknownContent };
   const bytes = Uint8Array.from({ length: data.size }, (_, at) => (at % size < 4 ? value >> (8 * (at % size)) : 0));
   return { ...data, bytes };
 }

@@ -4,10 +4,13 @@ import type { Source } from '../../core/source';
 /* What a file says of itself, before it is parsed. */
 
 const gnuOnly =
-  /^(?:[ \t]*\.(?:section|globl|type|size|arch|ident|c6xabi_attribute|p2align|balign|rept|ifn?def|macro[ \t]+\w|(?:set|equ)[ \t]+[\w.$]+[ \t]*,)|#[ \t]*(?:include|define|if))/m;
+  /^(?:[ \t]*\.(?:(?:section|globl|type|size|arch|ident|c6xabi_attribute|p2align|balign|rept|ifn?def)\b|macro[ \t]+\w|(?:set|equ)[ \t]+[\w.$]+[ \t]*,)|#[ \t]*(?:include|define|if))/m;
+
+/** `.cdecls` brings the C preprocessor's lines into a file of TI's. */
+const tiOnly = /^[ \t]*\.cdecls\b/im;
 
 export function isGnuSyntax({ text }: Source): boolean {
-  return gnuOnly.test(text);
+  return gnuOnly.test(text) && !tiOnly.test(text);
 }
 
 function cpuOfVersion(version: string): Cpu | undefined {

@@ -44,9 +44,9 @@ const message = (severity: Severity): Handler => ({
     // With a file missing, the test that led here may have been wrong.
     if (assembly.incomplete) return;
     const text = splitAtCommas(operands).map(unquote).join(' ');
-    assembly.report(
-      diagnose('source-message', span, msg('{name}: {text}', { name: operation.text, text }), { severity }),
-    );
+    const said = msg('{name}: {text}', { name: operation.text, text });
+    // The real build, with its own CPU and defines, may never come here.
+    assembly.report(diagnose('source-message', span, said, { severity: assembly.configurable ? 'warning' : severity }));
   },
 });
 
@@ -84,10 +84,11 @@ const fileDirectives: Handlers = {
 
 const nameDirectives: Handlers = {
   ...each('.set .equ .equiv .eqv', { ownsLabel: true, run: equate }),
-  ...each('.global .globl .def .ref .weak .extern .symdepend', {
+  ...each('.global .globl .def .ref .weak .extern .import', {
     run(directive, { assembly }) {
       for (const tokens of splitAtCommas(directive.operands)) {
-        if (tokens.length > 0) assembly.globals.add(nameIn(directive.line, tokens).text);
+        if (tokens.length === 0) continue;
+        assembly.globals.add(tokens[0].kind === 'string' ? unquote(tokens) : nameIn(directive.line, tokens).text);
       }
     },
   }),
@@ -105,9 +106,10 @@ const skippedDirectives: Handlers = {
   ...each('.dwattr .dwendtag .dwpsn .dwcfi .dwcfa .dwendentry', skipped),
   ...each('.file .func .endfunc .block .endblock .line .sym .stag .etag .utag .member .eos', skipped),
   ...each('.asmfunc .endasmfunc .battr .elfsym .clink .retain .retainrefs .nocmp .noremark .remark', skipped),
-  ...each('.group .gmember .endgroup .import .export .hidden .protected .internal .local .mmsg .print', skipped),
+  ...each('.group .gmember .endgroup .export .hidden .protected .internal .local .mmsg .print', skipped),
   ...each('.title .page .tab .length .width .option .list .nolist .drlist .drnolist .fclist .fcnolist', skipped),
   ...each('.mlist .mnolist .sslist .ssnolist .sbttl .psize .eject #pragma #line', skipped),
+  ...each('.symdepend .symalias .bound .setsym .setsect .fphead .version .stabs .stabn .stabd .weakref', skipped),
   ...each('.type .size .ident .arch .c6xabi_attribute .gnu_attribute .loc .symver .atomic .noatomic', skipped),
   ...each('.cantunwind .personality .personalityindex .handlerdata .endp .ehtype .uleb128 .sleb128', skipped),
   ...each('.cfi_sections .cfi_startproc .cfi_endproc .cfi_def_cfa .cfi_def_cfa_offset .cfi_def_cfa_register', skipped),

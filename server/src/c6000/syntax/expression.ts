@@ -178,7 +178,9 @@ export class Expressions {
     if (token.kind === 'number' || (token.kind === 'name' && /^\.\d/.test(token.text))) return this.number(token);
     if (token.kind === 'character') {
       const content = token.text.slice(1, -1);
-      return known((content.length > 1 ? decodeEscapes(content) : content).charCodeAt(0) || 0);
+      const characters = content === "''" ? "'" : content.length > 1 ? decodeEscapes(content) : content;
+      // No guide says how several characters are packed.
+      return characters.length > 1 ? unknownValue : known(characters.charCodeAt(0) || 0);
     }
     if (++this.depth > limits.nesting) {
       const message = msg('This expression nests more than {n} deep.', { n: limits.nesting });
@@ -226,10 +228,12 @@ export class Expressions {
     if (meaning?.kind === 'label') return addressOf(name.text);
     const member = meaning ? undefined : this.member(name.text);
     if (member) return member;
-    if (assembly.registerNamed(name.text, this.line)) {
+    // To GNU as, a register's name inside an expression is a symbol.
+    if (!assembly.gnu && assembly.registerNamed(name.text, this.line)) {
       fail(spanOf(this.line, name), msg('{name} is a register, but a constant is needed here.', { name: name.text }));
     }
-    if (!assembly.finished || !assembly.globals.has(name.text)) this.unresolved.push(name);
+    const isLinked = assembly.globals.has(name.text) || assembly.sections.has(name.text);
+    if (!assembly.finished || !isLinked) this.unresolved.push(name);
     return addressOf(name.text);
   }
 
@@ -257,12 +261,17 @@ export class Expressions {
   private call(name: Token): Value {
     const lower = name.text.toLowerCase();
     this.expect('(');
-    const struct = /^\$(?:sizeof|structsz)$/.test(lower) ? this.assembly.structs.get(this.peek() ?? '') : undefined;
+    const struct = /^\$(?:sizeof|structsz|alignof)$/.test(lower)
+      ? this.assembly.structs.get(this.peek() ?? '')
+      : undefined;
     const values: (number | undefined)[] = [];
-    do values.push(this.binary(1).value);
-    while (this.take(','));
+    do {
+      const isString = this.tokens[this.at]?.kind === 'string';
+      if (isString) this.at++;
+      values.push(isString ? undefined : this.binary(1).value);
+    } while (this.take(','));
     this.expect(')');
-    if (struct) return known(struct.size);
+    if (struct) return known(lower === '$alignof' ? struct.alignment : struct.size);
     if (!values.every((value) => value !== undefined)) return unknownValue;
     const [toReal, toInteger] = [realFunctions.get(lower), integerFunctions.get(lower)];
     if (toReal) return real(toReal(...values.slice(0, 2)));

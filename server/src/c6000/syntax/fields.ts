@@ -90,11 +90,14 @@ export function splitFields(tokens: readonly Token[], isMacro: (name: string) =>
   return { label, bars, masked, predicate, operation, unit, operands: tokens.slice(at) };
 }
 
-/** GCC names its labels `.L1` and `.L2`, so a unit is told by the operand that follows it. */
+/** GCC names its labels `.L1` and `.L2`, and TI has `.bss` and `.BIG_ENDIAN`, so a unit is told by what follows it. */
 function isUnit(tokens: readonly Token[], at: number): boolean {
-  const [token, next] = [tokens[at], tokens[at + 1]];
-  if (!isDirective(token)) return false;
-  if (!token.spaced || !token.text.startsWith('.L')) return true;
-  if (!next) return !/^(?:B|CALL|RET)/i.test(tokens[at - 1].text);
-  return next.text !== ',' && !((next.text === '+' || next.text === '-') && !next.spaced);
+  const [mnemonic, token, next] = [tokens[at - 1].text, tokens[at], tokens[at + 1]];
+  if (!isDirective(token) || (mnemonic.length > 5 && /^SPMASK/i.test(mnemonic))) return false;
+  if (!token.spaced) return true;
+  const onlyUnit = !token.text.startsWith('.L') && pinOf(token.text) !== undefined;
+  if (onlyUnit) return true;
+  if (!next) return !/^(?:B|CALL|RET)/i.test(mnemonic) || token.text.length < 3;
+  const continues = next.text === '+' || next.text === '-';
+  return next.text !== ',' && !(continues && (!next.spaced || tokens[at + 2]?.spaced));
 }

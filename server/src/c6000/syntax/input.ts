@@ -2,7 +2,8 @@ import { limits } from '../../core/limits';
 import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
 import { type Line, refuse, spanAt } from './line';
-import type { Replacement } from './substitution';
+import type { Macro } from './macros';
+import type { Binding } from './substitution';
 
 /** Some lines of a file. */
 export interface Passage {
@@ -26,8 +27,10 @@ export interface Frame extends Passage {
   readonly conditionals: Conditional[];
   /** The next line to read. */
   at: number;
-  /** A TI macro's parameters and `.var` symbols. */
-  locals: Map<string, Replacement> | undefined;
+  /** A TI macro's parameters and `.var` symbols, with those of the macros that called it. */
+  locals: Map<string, Binding> | undefined;
+  /** The macro whose body this is. */
+  macro?: Macro;
   /** A GNU macro's arguments. */
   gnuArguments: ReadonlyMap<string, string> | undefined;
   /** Tells local labels of the same name apart. */
@@ -48,7 +51,7 @@ export class Input {
     this.frames.push(this.top);
   }
 
-  get locals(): Map<string, Replacement> | undefined {
+  get locals(): Map<string, Binding> | undefined {
     return this.top.locals;
   }
 
@@ -73,11 +76,13 @@ export class Input {
     if (this.frames.length > limits.nesting) {
       refuse(from, msg('Macros and repetitions nest more than {n} deep.', { n: limits.nesting }));
     }
+    // Local labels end where a file is entered.
+    if (kind === 'file') this.newBlock();
     const outer = this.top;
     const frame = this.frameOf(kind, passage, from);
     // A repetition's lines stand where they are written, and share what is local there.
     const { expandedFrom, locals, gnuArguments, scope } = outer;
-    this.top = kind === 'loop' ? { ...frame, expandedFrom, locals, gnuArguments, scope } : frame;
+    this.top = kind === 'loop' ? { ...frame, expandedFrom, locals, gnuArguments, scope } : { ...frame, locals };
     this.frames.push(this.top);
     return this.top;
   }

@@ -7,6 +7,7 @@ import type { Assembly } from './assembly';
 import type { Item } from './drafts';
 import { type Fields, pinOf } from './fields';
 import { Fault, fail, failUnexpected, type Line, spanAt, spanOf } from './line';
+import type { Macros } from './macros';
 import { type Expectation, Operands } from './operands';
 import type { Statement, Unknown } from './program';
 import type { Token } from './tokens';
@@ -161,7 +162,7 @@ export function addInstruction(
   line: Line,
   fields: Written,
   parallel: boolean,
-  macros: () => Iterable<string>,
+  macros: Macros,
 ): void {
   const { operation } = fields;
   const mnemonic = operation.text.toUpperCase();
@@ -175,9 +176,23 @@ export function addInstruction(
   assembly.addCode(placeholder());
   if (operation.kind !== 'name') failUnexpected(line, operation);
   if (isUnmodelled(mnemonic)) noteC66x(assembly, spanOf(line, operation));
-  else if (!assembly.incomplete) {
+  else if (assembly.incomplete) return;
+  else if (assembly.gnu && fields.operands[0]?.text === '(' && !fields.operands[0].spaced) {
+    // Builds often force a header in from the command line.
+    assembly.incomplete = true;
+    const message = msg(
+      '{name} looks like a macro of a header that was not read, so what depends on it is not checked.',
+      {
+        name: operation.text,
+      },
+    );
+    assembly.report(diagnose('missing-include', spanOf(line, operation), message));
+  } else {
     const lower = operation.text === operation.text.toLowerCase();
-    const names = (): string[] => [...mnemonics().map((name) => (lower ? name.toLowerCase() : name)), ...macros()];
+    const names = (): string[] => [
+      ...mnemonics().map((name) => (lower ? name.toLowerCase() : name)),
+      ...macros.names(),
+    ];
     const problem = msg('{name} is not a C6000 instruction.', { name: operation.text });
     assembly.report(diagnose('unknown-instruction', ...assembly.suggest(line, operation, problem, names)));
   }

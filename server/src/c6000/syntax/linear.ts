@@ -62,8 +62,10 @@ function closeProcedure(assembly: Assembly, last: Span): void {
 
 const open: Handler = {
   ownsLabel: true,
-  run({ name, label, operation, operands, line }, { assembly }) {
+  raw: true,
+  run({ name, label, operation, operands, line }, { assembly, substitutions }) {
     abandonProcedure(assembly);
+    substitutions.clearMap();
     if (label) assembly.define(line, label, { kind: 'label' });
     const { items } = assembly.section;
     const above = items.at(-1);
@@ -79,7 +81,7 @@ const open: Handler = {
     procedure.position = items.length;
     assembly.procedures.push(procedure);
     assembly.procedure = procedure;
-    procedure.inputs = declareAll(assembly, { ...line, procedure }, operands);
+    procedure.inputs = declareAll(assembly, { ...line, procedure }, substitutions.apply(operands, line));
   },
 };
 
@@ -104,7 +106,8 @@ function bindings(assembly: Assembly, directive: Directive): { name: Token; regi
       bound.forEach(({ registers }, index) => {
         if (index > 0) reader.expect(':');
         const name = reader.name();
-        registers.push(machineRegister(name.text) ?? fail(spanOf(directive.line, name), msg('Expected a register.')));
+        const register = machineRegister(assembly.registerNamed(name.text, directive.line) ?? '');
+        registers.push(register ?? fail(spanOf(directive.line, name), msg('Expected a register.')));
       });
     }
     reader.expectEnd();
@@ -177,7 +180,10 @@ export const linearDirectives: Handlers = {
     raw: true,
     run(directive, { assembly, substitutions }) {
       const { line } = directive;
-      const operands = assembly.procedure ? substitutions.apply(directive.operands, line) : directive.operands;
+      // Outside a procedure, a name that is mapped again must not be replaced by its old register.
+      const operands = directive.operands.flatMap((token, at, all) =>
+        assembly.procedure || all[at - 1]?.text === '/' ? substitutions.apply([token], line) : token,
+      );
       for (const { name, registers } of bindings(assembly, { ...directive, operands })) {
         const [register] = registers;
         if (!register) fail(spanOf(line, name), msg('Expected {text}.', { text: '/' }));
@@ -216,8 +222,8 @@ export const linearDirectives: Handlers = {
   },
   '.mdep': {
     run(directive) {
-      const [from, to] = argumentsOf(directive, 2);
-      directive.line.procedure.memoryOrder.push([tagIn(from), tagIn(to)]);
+      const [from, to] = argumentsOf(directive);
+      if (to) directive.line.procedure.memoryOrder.push([tagIn(from), tagIn(to)]);
     },
   },
   '.volatile': {
@@ -241,9 +247,17 @@ export const linearDirectives: Handlers = {
   },
   '.trip': {
     run(directive, { assembly }) {
-      const [min, max, multiple] = argumentsOf(directive, 1).map((tokens) =>
-        numberNow(assembly, directive.line, tokens),
-      );
+      const { line } = directive;
+      const counts = argumentsOf(directive, 1);
+      const variable = directive.operands.find(({ text }) => assembly.registerNamed(text, line));
+      if (variable) {
+        const message = msg('.trip takes constants, and {name} is a register, so this line promises nothing.', {
+          name: variable.text,
+        });
+        assembly.report(diagnose('invalid-operand', spanOf(line, variable), message, { severity: 'warning' }));
+        return;
+      }
+      const [min, max, multiple] = counts.map((tokens) => numberNow(assembly, line, tokens));
       if (min !== undefined) assembly.items.push({ kind: 'trip', span: directive.span, min, max, multiple });
     },
   },

@@ -2,20 +2,53 @@ import { msg } from '../../core/message';
 import { conditionValue } from './conditionals';
 import { argumentsOf, type Directive, each, type Handlers, nameIn } from './directive';
 import { Expressions, numberNow } from './expression';
-import type { Frame, Passage } from './input';
+import { isInstruction } from './fields';
+import type { Frame, Input, Passage } from './input';
 import { statementSpan, type Written } from './instructions';
 import { fail, type Line, spanOf } from './line';
 import type { Reader } from './reader';
-import type { Replacement } from './substitution';
+import type { Binding } from './substitution';
 import { splitAtCommas, type Token, textOf, unquote } from './tokens';
 
 /* Macros, repetitions and substitution symbols, in TI's syntax and GNU's. */
 
 export interface Macro {
+  readonly name: string;
   readonly body: Passage;
   readonly parameters: readonly { readonly name: string; readonly fallback: string }[];
   /** Its body names parameters as `\name`. */
   readonly gnu: boolean;
+}
+
+/** A macro is called like an instruction, in any case. Its own spelling comes first. */
+export class Macros {
+  private readonly exact = new Map<string, Macro>();
+  private readonly folded = new Map<string, Macro>();
+
+  constructor(private readonly input: Input) {}
+
+  define(macro: Macro): void {
+    this.exact.set(macro.name, macro);
+    this.folded.set(macro.name.toUpperCase(), macro);
+  }
+
+  remove(name: string): void {
+    this.exact.delete(this.folded.get(name.toUpperCase())?.name ?? name);
+    this.folded.delete(name.toUpperCase());
+  }
+
+  named(name: string): Macro | undefined {
+    if (this.exact.size === 0) return undefined;
+    const exact = this.exact.get(name);
+    const macro = exact ?? this.folded.get(name.toUpperCase());
+    // A macro `abs` may use the instruction `ABS`.
+    const wraps = macro && !exact && isInstruction(name) && this.input.frames.some((frame) => frame.macro === macro);
+    return wraps ? undefined : macro;
+  }
+
+  names(): Iterable<string> {
+    return this.exact.keys();
+  }
 }
 
 /** A `.loop` with no count repeats this often, unless it breaks. */
@@ -61,26 +94,40 @@ function defineMacro(directive: Directive, reader: Reader): void {
   const parameters = (label ? splitAtCommas(operands) : gnuArguments(operands.slice(1)))
     .filter((tokens) => tokens.length > 0)
     .map(([first, mark, ...rest]) => ({ name: first.text, fallback: mark?.text === '=' ? unquote(rest) : '' }));
-  reader.macros.set(name.text.toUpperCase(), { body, parameters, gnu: !label });
+  reader.macros.define({ name: name.text, body, parameters, gnu: !label });
   const endLine = body.end - 1;
   const extent = { ...spanOf(line, label ?? directive.operation), endLine, endColumn: body.lines[endLine].length };
   reader.assembly.note('macro', line, name, parameters.map((parameter) => parameter.name).join(', '), extent);
 }
 
-export function callMacro({ body, parameters, gnu }: Macro, fields: Written, line: Line, reader: Reader): void {
+/** `fields` may be as written, or already `substituted`. */
+export function callMacro(macro: Macro, fields: Written, line: Line, reader: Reader, substituted: boolean): void {
+  const { body, parameters, gnu } = macro;
+  const { input, substitutions } = reader;
   const tokens = fields.unit ? [fields.unit, ...fields.operands] : fields.operands;
   const args = gnu ? gnuArguments(tokens) : splitAtCommas(tokens);
   const values = new Map(parameters.map(({ name, fallback }) => [name, fallback]));
-  args.forEach((arg, index) => {
-    const last = parameters.at(-1)?.name;
+  const shared = new Map<string, Binding | undefined>();
+  args.forEach((written, index) => {
+    const arg = substituted ? written : substitutions.apply(written, line);
+    const { name } = parameters[index] ?? parameters.at(-1) ?? {};
     if (gnu && arg[1]?.text === '=' && values.has(arg[0].text)) values.set(arg[0].text, unquote(arg.slice(2)));
-    else if (index >= parameters.length) {
-      if (last) values.set(last, `${values.get(last)},${unquote(arg)}`);
-    } else if (arg.length > 0) values.set(parameters[index].name, unquote(arg));
+    else if (name && index >= parameters.length) {
+      values.set(name, `${values.get(name)},${unquote(arg)}`);
+      shared.delete(name);
+    } else if (name && written.length > 0) {
+      values.set(name, unquote(arg));
+      // TI passes a symbol by variable, so that the macro can give a result in it.
+      if (!substituted && written.length === 1) shared.set(name, substitutions.bindingOf(written[0].text));
+    }
   });
-  const locals = new Map<string, Replacement>();
-  for (const [name, text] of values) locals.set(name, reader.substitutions.replacement(text, line));
-  const frame = reader.input.push('macro', body, statementSpan(line, fields));
+  const locals = new Map(input.locals);
+  input.spend(locals.size / 50, line);
+  for (const [name, text] of values) {
+    locals.set(name, shared.get(name) ?? { value: substitutions.replacement(text, line) });
+  }
+  const frame = input.push('macro', body, statementSpan(line, fields));
+  frame.macro = macro;
   if (gnu) frame.gnuArguments = values.set('@', String(frame.scope.block)).set('()', '');
   if (!gnu || reader.alternateMacros) frame.locals = locals;
 }
@@ -126,7 +173,7 @@ export const macroDirectives: Handlers = {
     },
   }),
   ...each('.mexit .exitm', { run: (_, { input }) => void input.leave('macro') }),
-  '.purgem': { run: ({ operands }, { macros }) => void macros.delete(textOf(operands).toUpperCase()) },
+  '.purgem': { run: ({ operands }, { macros }) => macros.remove(textOf(operands)) },
   ...each('.altmacro .noaltmacro', {
     run({ name }, reader) {
       reader.alternateMacros = name === '.altmacro';
@@ -137,7 +184,7 @@ export const macroDirectives: Handlers = {
     run(directive, { input, substitutions }) {
       const { line } = directive;
       for (const tokens of argumentsOf(directive)) {
-        input.locals?.set(nameIn(line, tokens).text, substitutions.replacement('', line));
+        input.locals?.set(nameIn(line, tokens).text, { value: substitutions.replacement('', line) });
       }
     },
   },

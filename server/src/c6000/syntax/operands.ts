@@ -92,7 +92,7 @@ export class Operands extends Expressions {
   private lone(expected: Expectation): Operand {
     const { text } = this.tokens[this.at];
     const { assembly } = this;
-    const isLabel = expected === 'target' && assembly.symbols.get(text)?.kind === 'label';
+    const isLabel = (expected === 'target' || expected === 'constant') && assembly.symbols.get(text)?.kind === 'label';
     if (isLabel || !assembly.registerNamed(text, this.line)) {
       const upper = text.toUpperCase();
       const control = expected === 'control' || (expected === 'target' && !isLabel && /^[IN]RP$/.test(upper));

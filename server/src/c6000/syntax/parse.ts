@@ -33,6 +33,7 @@ export async function parse(source: Source, context: Context): Promise<Program> 
       if (passage) reader.input.push('file', passage, span);
       else {
         assembly.incomplete = true;
+        reader.input.newBlock();
         // Amid code, the file may hold instructions too.
         if (assembly.items.some(({ kind }) => kind === 'instruction')) assembly.addUnknown(span);
         const message = msg('{name} was not found, so lines that depend on it are not checked.', { name });

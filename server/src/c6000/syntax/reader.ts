@@ -13,7 +13,7 @@ import { type Fields, isDirective, splitFields } from './fields';
 import { Input, type Passage } from './input';
 import { addInstruction, statementSpan, type Written } from './instructions';
 import { Fault, type Line, spanOf } from './line';
-import { callMacro, type Macro } from './macros';
+import { callMacro, Macros } from './macros';
 import { addMember, isMemberDirective, nameMember, type OpenStruct } from './structs';
 import { Substitutions } from './substitution';
 import { known } from './symbols';
@@ -35,9 +35,10 @@ export class Reader {
   readonly assembly: Assembly;
   readonly input: Input;
   readonly substitutions: Substitutions;
-  /** By name in upper case, as a macro is called like an instruction. */
-  readonly macros = new Map<string, Macro>();
+  readonly macros: Macros;
   readonly openStructs: OpenStruct[] = [];
+  /** The `.enum` whose end has not been read, and the value of its next member. */
+  openEnum: { readonly name: string | undefined; next: number } | undefined;
   readonly sectionStack: SectionDraft[] = [];
   previousSection: SectionDraft;
   /** After GNU's `.altmacro`, a parameter needs no backslash. */
@@ -51,6 +52,7 @@ export class Reader {
     this.assembly = new Assembly(source.uri, options, isGnuSyntax(source));
     this.input = new Input(passageOf(source));
     this.substitutions = new Substitutions(this.assembly, this.input);
+    this.macros = new Macros(this.input);
     this.previousSection = this.assembly.section;
     for (const define of options.defines) this.predefine(define);
   }
@@ -94,7 +96,7 @@ export class Reader {
     }
   }
 
-  private readonly isMacro = (name: string): boolean => this.macros.size > 0 && this.macros.has(name.toUpperCase());
+  private readonly isMacro = (name: string): boolean => this.macros.named(name) !== undefined;
 
   private lineAt(number: number): Line {
     const { uri, expandedFrom } = this.input.top;
@@ -158,41 +160,43 @@ export class Reader {
     this.readStatement(start > 0 ? tokens.slice(start) : tokens, line, substituted);
   }
 
-  private readStatement(tokens: readonly Token[], line: Line, substituted: boolean): void {
+  /** GNU allows several labels on a line, and the line's own `1b` already counts its `1:`. */
+  private takeLeadingLabels(tokens: readonly Token[], line: Line, substituted: boolean): readonly Token[] {
+    let at = 0;
+    const isLabel = (index: number): boolean => tokens[index + 1]?.text === ':' && tokens[index].kind !== 'mark';
+    for (; isLabel(at) && (tokens[at].kind === 'number' || isLabel(at + 2)); at += 2) {
+      if (!this.isSkipping()) this.addLabel(substituted ? tokens[at] : this.substitutedLabel(tokens[at], line), line);
+    }
+    return at > 0 ? tokens.slice(at) : tokens;
+  }
+
+  private readStatement(statement: readonly Token[], line: Line, substituted: boolean): void {
+    const tokens = statement[1]?.text === ':' ? this.takeLeadingLabels(statement, line, substituted) : statement;
     const fields = splitFields(tokens, this.isMacro);
     if (isDirective(fields.operation) && fields.operands[0]?.text !== '=') {
       this.runDirective(fields as Written, line, substituted);
       return;
     }
     if (this.isSkipping()) return;
-    if (fields.label?.kind === 'number') {
-      // Its own line's `1b` and `1f` already count it.
-      this.addLabel(fields.label, line);
-      this.readStatement(tokens.slice(2), line, substituted);
+    const { label, operation } = fields;
+    const macro = operation && !substituted && !fields.predicate ? this.macros.named(operation.text) : undefined;
+    if (operation && macro && !macro.gnu && !this.substitutions.get(operation.text)) {
+      if (label) this.addLabel(this.substitutedLabel(label, line), line);
+      this.parallel ||= fields.bars !== undefined;
+      callMacro(macro, fields as Written, line, this, false);
       return;
     }
-    const expanded = substituted ? tokens : this.substitutions.apply(tokens, line);
+    const expanded = substituted ? tokens : this.substitutions.apply(tokens, line, operation);
     if (expanded !== tokens) this.readStatements(expanded, line, true);
     else if (tokens[1]?.text === '=' && tokens[0].kind === 'name') {
-      const operation = replaced(tokens[1], 'name', '.set');
-      this.runDirective({ label: tokens[0], masked: false, operation, operands: tokens.slice(2) }, line, true);
+      const set = replaced(tokens[1], 'name', '.set');
+      this.runDirective({ label: tokens[0], masked: false, operation: set, operands: tokens.slice(2) }, line, true);
     } else this.readInstruction(fields, line);
   }
 
   private readInstruction(fields: Fields, line: Line): void {
-    let written = fields;
-    // GNU allows several labels on a line.
-    while (written.label) {
-      this.addLabel(written.label, line);
-      if (!written.operation || written.operands[0]?.text !== ':' || written.unit) break;
-      const next = splitFields([written.operation, ...written.operands.slice(0, 100)], this.isMacro);
-      if (isDirective(next.operation)) {
-        this.runDirective(next as Written, line, true);
-        return;
-      }
-      written = next;
-    }
-    const { bars, predicate, operation } = written;
+    const { label, bars, predicate, operation } = fields;
+    if (label) this.addLabel(label, line);
     this.parallel ||= bars !== undefined;
     if (!operation) {
       if (!predicate) return;
@@ -201,22 +205,27 @@ export class Reader {
       this.parallel = false;
       throw new Fault(diagnose('syntax-error', span, msg('Expected an instruction after the predicate.')));
     }
-    const macro = this.macros.size > 0 ? this.macros.get(operation.text.toUpperCase()) : undefined;
+    const written = fields as Written;
+    const macro = this.macros.named(operation.text);
     if (macro && !predicate) {
-      callMacro(macro, written as Written, line, this);
+      callMacro(macro, written, line, this, true);
       return;
     }
     const { parallel } = this;
     this.parallel = false;
     if (macro) {
-      const span = statementSpan(line, written as Written);
+      const span = statementSpan(line, written);
       this.assembly.addUnknown(span, parallel);
       this.assembly.report(diagnose('not-modelled', span, msg('A predicate on a macro call is not modelled.')));
       return;
     }
-    addInstruction(this.assembly, line, this.withHere(written as Written, line, parallel), parallel, () =>
-      this.macros.keys(),
-    );
+    addInstruction(this.assembly, line, this.withHere(written, line, parallel), parallel, this.macros);
+  }
+
+  /** A label may be a macro's parameter, or have another name by `.asg`. */
+  private substitutedLabel(label: Token, line: Line): Token {
+    const [first, more] = this.substitutions.apply([label], line);
+    return first?.kind === 'name' && !more && !this.assembly.registerNamed(first.text, line) ? first : label;
   }
 
   private addLabel(label: Token, line: Line): void {
@@ -252,11 +261,7 @@ export class Reader {
     const open = isMemberDirective(name) ? this.openStructs.at(-1) : undefined;
 
     let label = skipping ? undefined : fields.label;
-    if (label && !substituted && name !== '.macro') {
-      const [first, more] = substitutions.apply([label], line);
-      if (first?.kind === 'name' && !more && !assembly.registerNamed(first.text, line)) label = first;
-    }
-    if (label?.kind === 'number') label = substitutions.numericLabel(label);
+    if (label && !substituted && (name !== '.macro' || this.input.locals)) label = this.substitutedLabel(label, line);
     if (label && !handler?.ownsLabel && !open) this.addLabel(label, line);
     if (!handler) {
       const problem = msg('{name} is not a directive that Slotwise knows.', { name: operation.text });

@@ -52,6 +52,7 @@ export function callStringFunction(
     substitutions.assign(line, list, substitutions.replacement(rest.join(',').trim(), line));
     return 1;
   }
+  assembly.configurable = true;
   const asked = lower === '$defined' ? unquote(args[0] ?? []) : a;
   return Number(assembly.isDefined(asked) || substitutions.get(asked) !== undefined);
 }

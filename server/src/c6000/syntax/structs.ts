@@ -116,6 +116,34 @@ export const structDirectives: Handlers = {
       }
     },
   }),
+  '.enum': {
+    ownsLabel: true,
+    run({ label, line }, reader) {
+      if (label) reader.assembly.note('constant', line, label);
+      reader.openEnum = { name: label?.text, next: 0 };
+    },
+  },
+  '.emember': {
+    ownsLabel: true,
+    run(directive, { assembly, openEnum }) {
+      const { line, operands, span } = directive;
+      if (!openEnum) fail(span, msg('{name} has no {opener} before it.', { name: '.emember', opener: '.enum' }));
+      const label = labelOf(directive);
+      const value = (operands.length > 0 ? numberNow(assembly, line, operands) : undefined) ?? openEnum.next;
+      openEnum.next = value + 1;
+      const meaning = { kind: 'constant', value: known(value) } as const;
+      if (!openEnum.name) assembly.define(line, label, meaning);
+      else {
+        assembly.symbols.set(`${openEnum.name}.${label.text}`, meaning);
+        assembly.note('member', line, label, String(value));
+      }
+    },
+  },
+  '.endenum': {
+    run(_, reader) {
+      reader.openEnum = undefined;
+    },
+  },
   '.tag': {
     ownsLabel: true,
     run(directive, { assembly }) {

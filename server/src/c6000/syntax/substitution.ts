@@ -16,6 +16,11 @@ export interface Replacement {
   readonly parameters?: readonly string[];
 }
 
+/** A macro's parameter shares one of these with the symbol that was passed for it. */
+export interface Binding {
+  value: Replacement;
+}
+
 /** TI's assembler reads 200 characters a line, so this is far above any real use. */
 const longestText = 10_000;
 
@@ -30,20 +35,25 @@ function closer(tokens: readonly Token[], open: number): number {
 
 /** Text that stands for other text: `.asg`, macro parameters, `#define`, and local labels. */
 export class Substitutions {
-  private readonly symbols = new Map<string, Replacement>();
+  private readonly symbols = new Map<string, Binding>();
   private readonly mapped = new Set<string>();
   /** How often each of GNU's numeric labels has been defined. */
   private readonly numericLabels = new Map<string, number>();
   /** The symbols being replaced, which stand for themselves inside their own text. */
   private readonly active: string[] = [];
+  private spared: Token | undefined;
 
   constructor(
     private readonly assembly: Assembly,
     private readonly input: Input,
   ) {}
 
-  get(name: string): Replacement | undefined {
+  bindingOf(name: string): Binding | undefined {
     return this.input.locals?.get(name) ?? this.symbols.get(name);
+  }
+
+  get(name: string): Replacement | undefined {
+    return this.bindingOf(name)?.value;
   }
 
   replacement(text: string, line: Line): Replacement {
@@ -53,19 +63,17 @@ export class Substitutions {
 
   /** Binds a macro's own symbol of that name, or else the file's. */
   assign(line: Line, name: Token, replacement: Replacement): void {
-    const { locals } = this.input;
-    if (locals?.has(name.text)) {
-      locals.set(name.text, replacement);
-      return;
-    }
-    this.symbols.set(name.text, replacement);
+    const binding = this.bindingOf(name.text);
+    if (binding) binding.value = replacement;
+    else this.symbols.set(name.text, { value: replacement });
+    if (this.input.locals?.has(name.text)) return;
     const register = machineRegister(replacement.text);
     this.assembly.note(register ? 'alias' : 'constant', line, name, register ?? replacement.text);
   }
 
   /** A name from the options. */
   predefine(name: string, text: string): void {
-    this.symbols.set(name, { text, tokens: tokenize(text) });
+    this.symbols.set(name, { value: { text, tokens: tokenize(text) } });
   }
 
   remove(name: string): void {
@@ -90,11 +98,12 @@ export class Substitutions {
     return replaced(label, 'name', `$${label.text}$${count}`);
   }
 
-  /** Returns the same list where nothing is replaced. */
-  apply(tokens: readonly Token[], line: Line): readonly Token[] {
+  /** Returns the same list where nothing is replaced. A mnemonic stays one, though a register has its name. */
+  apply(tokens: readonly Token[], line: Line, mnemonic?: Token): readonly Token[] {
     if (!tokens.some(this.mayChange)) return tokens;
     const result: Token[] = [];
     this.active.length = 0;
+    this.spared = mnemonic && machineRegister(this.get(mnemonic.text)?.text ?? '') ? mnemonic : undefined;
     this.expand(tokens, undefined, line, result);
     return result;
   }
@@ -112,7 +121,7 @@ export class Substitutions {
       let token = place
         ? replaced(place, written.kind, written.text, at === 0 ? place.spaced : written.spaced)
         : written;
-      if (!this.mayChange(token)) {
+      if (token === this.spared || !this.mayChange(token)) {
         result.push(token);
         continue;
       }
@@ -140,11 +149,17 @@ export class Substitutions {
 
   private withArguments({ tokens, parameters = [] }: Replacement, args: readonly Token[][], line: Line): Token[] {
     const body: Token[] = [];
+    const rest = parameters.at(-1)?.endsWith('...') ? parameters.length - 1 : -1;
+    const names = parameters.map((name) => (name === '...' ? '__VA_ARGS__' : name.replace(/ ?\.\.\.$/, '')));
+    const argument = (index: number, place: Token): Token[] =>
+      index === rest
+        ? args.slice(rest).flatMap((arg, n) => (n > 0 ? [replaced(place, 'mark', ','), ...arg] : arg))
+        : (args[index] ?? []);
     tokens.forEach((token, at) => {
       if (token.text === '##' || token.text === '#') return;
       const before = tokens[at - 1]?.text;
-      const index = parameters.indexOf(token.text);
-      let part = index < 0 ? [token] : (args[index] ?? []);
+      const index = names.indexOf(token.text);
+      let part = index < 0 ? [token] : argument(index, token);
       if (before === '#') part = [replaced(token, 'string', `"${textOf(part)}"`)];
       else if (before === '##') {
         const left = body.splice(-1);
@@ -191,7 +206,9 @@ export class Substitutions {
         ends.push(copied + 1);
       }
     };
+    const comment = /^[^"';]*;/.exec(text)?.[0].length ?? text.length;
     for (const match of text.matchAll(pattern)) {
+      if (match.index >= comment) break;
       const value = gnuArguments ? gnuArguments.get(match[1]) : this.substring(match[1], match[2], line, match.index);
       if (value === undefined) continue;
       copy(match.index);

@@ -1,3 +1,5 @@
+import { machineRegister } from './symbols';
+
 export interface Token {
   /** A name may start with a dot, as directives and units do. A mark is punctuation, or a stray character. */
   readonly kind: 'name' | 'number' | 'string' | 'character' | 'mark';
@@ -24,7 +26,7 @@ const classes = Uint8Array.from({ length: 128 }, (_, code) => {
 const doubleMarks = new Set(['||', '&&', '<<', '>>', '<=', '>=', '==', '!=', '<>', '##']);
 const fraction = /\d+(?:\.\d*(?:e[+-]?\d+)?|e[+-]?\d+)(?![\w$])/iy;
 const quotedName = /\|\|([\w$.]+)\|\|/y;
-const characterConstant = /'(?:''|\\.|[^'])?'/y;
+const characterConstant = /'(?:''|\\.|[^']|[^',; \t]{2,4})?'/y;
 const tiString = /"[^"]*(?:""[^"]*)*"?/y;
 const gnuString = /"[^"\\]*(?:\\.[^"\\]*)*"?/y;
 
@@ -80,7 +82,9 @@ export function tokenize(line: string, gnu = false): Token[] {
     } else if (first === '|' && matchEnd(quotedName, line, start)) {
       kind = 'name';
       end = quotedName.lastIndex;
-      text = line.slice(start + 2, end - 2);
+      // The compiler quotes a C name such as `b0`, which must stay apart from the register.
+      const name = line.slice(start + 2, end - 2);
+      if (!machineRegister(name) && !/^[FDS]P$/.test(name)) text = name;
     } else if (
       first !== ',' &&
       (doubleMarks.has(line.slice(start, end + 1)) || (line.codePointAt(start) ?? 0) > 0xffff)
