@@ -1,22 +1,46 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { bundle } from '../../scripts/bundle';
 import { doubleOf, singleOf } from '../../server/src/c6000/sim/meanings/float-format';
 import { words } from '../../server/src/core/message';
-import { fullKernel, load } from '../c6000/sim/support';
+import { fullKernel, listing, load } from '../c6000/sim/support';
+import { scratchFolder } from '../support/scratch';
+import { compareManual } from './c6000-manual';
 import { type Twin, twins } from './c6000-twins';
 
-const kernelCycles = 4_000_000;
+const passes = 1_000_000;
 
+const bufferedKernel = listing(`dot: SHR .S2X A6,1,B6; MVC B6,ILC; NOP 3; SPLOOP 1;
+  LDW .D1T1 *A4++,A2 || LDW .D2T2 *B4++,B2; NOP 4;
+  MPY .M1X A2,B2,A6 || MPYH .M2X A2,B2,B6 || XOR .S1 A2,A8,A8 || XOR .S2 B2,B8,B8; NOP;
+  SPKERNEL 7,0 || ADD .L1 A6,A7,A7 || ADD .L2 B6,B7,B7`);
+
+/** Each keeps all eight units busy. */
+const kernels = [
+  { name: '16-bit dot product', cpu: 'c62x', text: fullKernel },
+  { name: 'The same', cpu: 'c674x', text: fullKernel },
+  { name: 'With DOTP2', cpu: 'c64x', text: fullKernel.replace(/MPYH? /g, 'DOTP2 ') },
+  { name: 'With SPLOOP', cpu: 'c64x+', text: bufferedKernel },
+  { name: 'With floats', cpu: 'c67x', text: fullKernel.replace(/MPYH? /g, 'MPYSP ').replace(/ADD /g, 'ADDSP ') },
+];
+
+/** Of the simulator as it ships. Unbundled, each imported constant costs a call. */
 async function speed() {
-  for (const cpu of ['c62x', 'c674x']) {
-    const { simulator, prepare } = await load(fullKernel, cpu);
-    const call = await prepare(`dot(i16[${kernelCycles}], &1, ${kernelCycles})`);
-    const rates = Array.from({ length: 5 }, () => {
+  const scratch = scratchFolder();
+  await bundle('server/src/c6000/sim/simulator.ts', scratch.path('simulator.js'));
+  const { Simulator } = require(scratch.path('simulator.js'));
+  scratch.remove();
+  console.log('| Eight-unit kernel | CPU | Million cycles a second |\n|---|---|--:|');
+  for (const { name, cpu, text } of kernels) {
+    const { simulator, prepare } = await load(text, cpu);
+    const call = await prepare(`dot(f32[${passes + 8}], &1, ${2 * passes})`);
+    const rates = Array.from({ length: 7 }, () => {
       const start = process.cpuUsage();
-      const { cycles } = simulator.run(call);
+      const { cycles, fault } = new Simulator(simulator.image.program, cpu).run(call);
+      if (fault) throw new Error(words(fault.message));
       return cycles / process.cpuUsage(start).user;
     });
-    console.log(`Full eight-unit kernel, ${cpu}: ${rates.sort((a, b) => a - b)[2].toFixed(1)} million cycles a second`);
+    console.log(`| ${name} | ${cpu} | ${rates.sort((a, b) => a - b)[3].toFixed(1)} |`);
   }
 }
 
@@ -81,5 +105,7 @@ async function compareTwins(corpus: string) {
 
 export async function bench({ corpus }) {
   await speed();
-  if (corpus) await compareTwins(corpus);
+  if (!corpus) return;
+  await compareTwins(corpus);
+  await compareManual(corpus);
 }

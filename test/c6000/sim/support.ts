@@ -33,6 +33,20 @@ export async function simulate(text: string, call = '', cpu = 'c674x', trial = {
   return (await load(text, cpu))(call, trial);
 }
 
+/** Source from one line: `;` ends a packet, and `||` joins instructions. A label needs its colon. */
+export const listing = (code: string): string =>
+  ` ${code}`
+    .replace(/;/g, '\n')
+    .replace(/\|\|/g, '\n||')
+    .replace(/^ +(?=\w+:\s)/gm, '');
+
+/** The registers, control registers and counts after a listing. Throws where the run stops. */
+export async function stateAfter(code: string, registers = {}, cpu = 'c674x'): Promise<Record<string, number>> {
+  const run = await simulate(listing(code), '', cpu, { registers });
+  if (run.problem) throw new Error(run.problem);
+  return { ...Object.fromEntries(run.registers), ...run.controls, cycles: run.cycles, stalls: run.stalls };
+}
+
 const loads = '|| LDW .D1 *A4++,A2\n|| LDW .D2 *B4++,B2';
 const count = '[A1] SUB .S1 A1,2,A1';
 const branch = '|| [A1] B .S2 LOOP';

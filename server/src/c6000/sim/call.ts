@@ -76,7 +76,7 @@ async function contentOf(buffer: BufferArgument, seed: number, source: Source, c
       if (min === max) return min;
       return isFloat(type) ? min + (max - min) * random.fraction() : min + random.below(max - min + 1);
     };
-    return encode(type, Float64Array.from({ length: buffer.count }, next));
+    return encode(type, new Float64Array(buffer.count).map(next));
   }
   const { file } = buffer;
   const uri = Utils.resolvePath(Utils.dirname(URI.parse(source.uri)), file.replaceAll('\\', '/'));

@@ -1,12 +1,12 @@
 import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import type { Data, Procedure, Program, Section, Statement, Unknown } from '../syntax/program';
-import { codeBase, dataBase } from './memory';
+import { codeBase, dataBase, externalBase, externalBytes } from './memory';
 import { constantValue, Decoder } from './op';
 import { Stop } from './stop';
 import { simulatorLimits } from './trial';
 
-export type Code = Pick<Program, 'procedures' | 'sections'>;
+export type Code = Pick<Program, 'procedures' | 'sections'> & Partial<Pick<Program, 'globals'>>;
 
 /** What a code address holds. A whole linear procedure takes one word, and undefined ends a run of code. */
 export type Word = Statement | Unknown | Data | Procedure | undefined;
@@ -17,7 +17,9 @@ const alignUp = (offset: number, alignment: number): number => Math.ceil(offset 
 
 /** A program as a linker would lay it out: every instruction four bytes, and all data in one block. */
 export class Image {
-  readonly decoder = new Decoder();
+  readonly decoder: Decoder;
+  /** Names that the file declares and does not define. They have addresses, with no memory there. */
+  readonly externals: readonly string[];
   readonly words: Word[] = [];
   readonly labels = new Map<string, number>();
   private readonly placedData: { readonly offset: number; readonly item: Data }[] = [];
@@ -41,6 +43,8 @@ export class Image {
     this.words.forEach((word, index) => {
       if (word && 'body' in word && word.name) this.labels.set(word.name, addressOfWord(index));
     });
+    this.externals = [...(program.globals ?? [])].filter((name) => !this.labels.has(name));
+    this.decoder = new Decoder(new Map(this.externals.map((name, at) => [name, externalBase + at * externalBytes])));
   }
 
   /** None where they are past the limit, which `data` then reports. */

@@ -53,7 +53,7 @@ export class Machine {
     readonly trial: Trial,
   ) {
     const { pad = simulatorLimits.pad, buffers = [], scramble, marks = [], observer } = trial;
-    this.memory = new Memory(trial.touched ? this.touch.bind(this) : observer?.access);
+    this.memory = new Memory(image.externals, trial.touched ? this.touch.bind(this) : observer?.access);
     this.controls = new Controls(image.cpu);
     this.alu = new Alu(this.controls.values, image.cpu === 'c62x' || image.cpu === 'c67x' ? 31 : 63);
     this.junk = scramble === undefined ? undefined : new Random(scramble);

@@ -10,6 +10,9 @@ const baseOf = (index: number): number => (index << 24) | 0x400000;
 export const codeBase = baseOf(1);
 export const dataBase = baseOf(2);
 export const stackBase = baseOf(3);
+export const externalBase = baseOf(0x70);
+/** The addresses that each external name has to itself. */
+export const externalBytes = 1 << 12;
 export const bufferBase = (buffer: number): number => baseOf(4 + buffer);
 
 export interface Overread {
@@ -47,11 +50,18 @@ export class Memory {
   /** The top word of the last 64-bit load. */
   high = 0;
 
-  constructor(private readonly onAccess: Observer['access']) {}
+  constructor(
+    private readonly externals: readonly string[],
+    private readonly onAccess: Observer['access'],
+  ) {}
 
   add(region: Region): Region {
     this.regions[region.base >>> 24] = region;
     return region;
+  }
+
+  externalAt(address: number): string | undefined {
+    return this.externals[Math.floor((address - externalBase) / externalBytes)];
   }
 
   /** Bytes and halves come back with their sign. */
@@ -72,7 +82,7 @@ export class Memory {
     const region = this.regions[address >>> 24];
     const offset = address - region.base;
     if (offset < 0 || offset + bytes > region.size) {
-      const where = whereabouts(region, offset, bytes);
+      const where = this.whereabouts(region, offset, bytes);
       throw new Stop(msg('The store to {address} is {where}.', { address: hex(address), where }));
     }
     const at = offset + region.pad;
@@ -85,17 +95,18 @@ export class Memory {
   private readOutside(region: Region, offset: number, bytes: number, statement?: Statement): void {
     const distance = offset < 0 ? -offset : offset + bytes - region.size;
     if (region === nowhere || distance > region.pad) {
-      const where = whereabouts(region, offset, bytes);
+      const where = this.whereabouts(region, offset, bytes);
       throw new Stop(msg('The load from {address} is {where}.', { address: hex(region.base + offset), where }));
     }
     const overread = offset < 0 ? region.before : region.after;
     if (distance > overread.bytes) Object.assign(overread, { bytes: distance, statement });
   }
-}
 
-function whereabouts(region: Region, offset: number, bytes: number): Message {
-  const { name, size } = region;
-  if (region === nowhere) return msg('outside {name}', { name });
-  if (offset < 0) return msg('{n} {n|byte|bytes} before the start of {name}', { n: -offset, name });
-  return msg('{n} {n|byte|bytes} past the end of {name}', { n: offset + bytes - size, name });
+  private whereabouts({ name, base, size }: Region, offset: number, bytes: number): Message {
+    const external = this.externalAt(base + offset);
+    if (external) return msg('in {name}, which another file defines', { name: external });
+    if (name === nowhere.name) return msg('outside {name}', { name });
+    if (offset < 0) return msg('{n} {n|byte|bytes} before the start of {name}', { n: -offset, name });
+    return msg('{n} {n|byte|bytes} past the end of {name}', { n: offset + bytes - size, name });
+  }
 }

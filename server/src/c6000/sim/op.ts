@@ -48,7 +48,6 @@ export interface Site {
 /** An operation, decoded to numbers once so that running it looks nothing up. */
 export class Op {
   action: Action = 'none';
-  readonly id: number = 0;
   readonly mnemonic: string;
   predicate = zeroSlot;
   /** 0 if a zero predicate turns it off, 1 if any other value does, and -1 if it has none. */
@@ -91,12 +90,11 @@ export class Op {
   refusal: Message | undefined = undefined;
 
   constructor(
-    id: number,
+    readonly id: number,
     readonly statement: Statement,
     readonly operation: Operation,
     side: Side | undefined,
   ) {
-    this.id = id;
     this.mnemonic = operation.form.mnemonic;
     this.side = side === undefined ? -1 : Number(side === 'B');
   }
@@ -211,6 +209,8 @@ function decodeAction(op: Op, scope: Scope, site?: Site): void {
 export class Decoder {
   readonly ops: Op[] = [];
 
+  constructor(private readonly externals: ReadonlyMap<string, number>) {}
+
   /** What cannot run is refused only when its turn comes, and its predicate holds. */
   decode(statement: Statement, operation: Operation, side: Side | undefined, scope: Scope, site?: Site): Op {
     const op = new Op(this.ops.length, statement, operation, side);
@@ -220,7 +220,7 @@ export class Decoder {
     const result = form.operands.findIndex(({ writes }) => writes);
     [op.data, op.dataHigh] = slotsOf(operands[result], scope);
     try {
-      decodeAction(op, scope, site);
+      decodeAction(op, /^MVK[LH]$/.test(op.mnemonic) ? this.withExternals(scope) : scope, site);
     } catch (problem) {
       if (!(problem instanceof Stop)) throw problem;
       [op.action, op.refusal, op.bytes, op.update] = ['refuse', problem.message, 0, undefined];
@@ -235,5 +235,13 @@ export class Decoder {
       op.lastRead = Math.max(0, ...form.operands.flatMap(({ reads = [] }) => reads.map(([, last]) => last)));
     }
     return op;
+  }
+
+  /** Code often forms the address of `errno`, say, and then has no cause to use it. */
+  private withExternals(scope: Scope): Scope {
+    return {
+      slot: (register) => scope.slot(register),
+      address: (label) => scope.address(label) ?? this.externals.get(label),
+    };
   }
 }

@@ -26,11 +26,11 @@ export class Runner {
   }
 
   async run(signal: AbortSignal, pauseAt?: number): Promise<Run> {
-    const { procedures, sections } = this.program;
+    const { procedures, sections, globals } = this.program;
     const { host, options } = this.context;
     const { types: _, ...call } = this.call;
     const pad = Math.min(Math.max(options.pad, simulatorLimits.pad), simulatorLimits.mostPad);
     const trial = { ...call, pad, promisedPad: options.pad, maxSteps: this.maxSteps, pauseAt };
-    return host.compute(runTask, { code: { procedures, sections }, cpu: this.cpu, trial }, { signal });
+    return host.compute(runTask, { code: { procedures, sections, globals }, cpu: this.cpu, trial }, { signal });
   }
 }

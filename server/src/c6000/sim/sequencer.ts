@@ -250,7 +250,11 @@ export class Sequencer implements Frame {
     if (address === callerAddress) return false;
     const index = (address - codeBase) / 4;
     if (!(index in this.machine.image.words)) {
-      throw new Stop(msg('There is no code at {address}.', { address: hex(address) }), 'run-fault', branch);
+      const name = this.machine.memory.externalAt(address);
+      const message = name
+        ? msg('{name} is not defined in this file.', { name })
+        : msg('There is no code at {address}.', { address: hex(address) });
+      throw new Stop(message, 'run-fault', branch);
     }
     this.next = this.placeAt(index);
     return true;

@@ -1,5 +1,5 @@
 import type { Form } from '../../isa/operation';
-import { type Alu, clamp, type Meaning, type Meanings, maxWord, saturate, twoTo32 } from './alu';
+import { type Alu, clamp, low, type Meaning, type Meanings, maxWord, saturate, twoTo32 } from './alu';
 
 /** The bits that CLR and SET name: from bits 9 to 5 of `field` up to bits 4 to 0. */
 function fieldMask(field: number): number {
@@ -27,7 +27,7 @@ function evenBits(word: number): number {
 export const integerMeanings: Meanings = {
   ABS: (a) => Math.min(Math.abs(a), maxWord),
   ADD: (a, b) => (a + b) | 0,
-  ADDK: (a, b) => (a + b) | 0,
+  ADDK: (a, b) => (low(a) + b) | 0,
   SUB: (a, b) => (a - b) | 0,
   SUBC: (a, b) => (a >>> 0 >= b >>> 0 ? ((a - b) << 1) + 1 : a << 1),
   SADD: (a, b, alu) => saturate(a + b, alu),
@@ -46,8 +46,8 @@ export const integerMeanings: Meanings = {
 
   ZERO: () => 0,
   MVD: (a) => a,
-  MVK: (a) => (a << 16) >> 16,
-  MVKL: (a) => (a << 16) >> 16,
+  MVK: low,
+  MVKL: low,
   MVKH: (a, b) => (a & ~0xffff) | (b & 0xffff),
   MVKLH: (a, b) => (a << 16) | (b & 0xffff),
 
