@@ -1,0 +1,16 @@
+export const pliLimits = {
+  /** Five times what a right-leaning chain of 10,000 terms opens. */
+  openBrackets: 50_000,
+  /** With its tree and its code, this many fit in a 512 MB heap. */
+  tokens: 1_500_000,
+  /** INITIAL values that one file may spell out through repetition. */
+  initialValues: 200_000,
+  /** LIKE and TYPE can multiply declarations without end. */
+  copiedMembers: 100_000,
+  /** Of one procedure's frame, and of all static storage: x86-64 offsets have 32 bits. */
+  storageBytes: 2 ** 30,
+  /** Statements and FPU steps of a run: a few seconds. */
+  steps: 1_000_000,
+  /** Each call of a run takes a dozen frames of our own stack. */
+  callDepth: 250,
+} as const;

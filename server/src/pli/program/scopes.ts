@@ -1,0 +1,246 @@
+import { type Message, msg } from '../../core/message';
+import type { Span } from '../../core/source';
+import { fold } from '../../x87/code/expression';
+import { pliLimits } from '../limits';
+import { noAttributes } from '../syntax/declarations';
+import type { Parsed } from '../syntax/parse';
+import type { Token } from '../syntax/tokens';
+import type { Attributes, Block, Dimension, Expression } from '../syntax/tree';
+import { implicitType, notCompiled, obstacleIn, type Type, typeOf } from './types';
+
+export interface Bounds {
+  readonly lower: number;
+  readonly upper: number;
+}
+
+/** Anything with a name. A member of a structure is a variable of its own, with its parents' dimensions too. */
+export interface Variable {
+  readonly id: number;
+  readonly name: Token;
+  readonly block: Block;
+  readonly attributes: Attributes;
+  readonly parent?: Variable;
+  readonly members: Variable[];
+  readonly references: Span[];
+  readonly dimensions: readonly Dimension[];
+  readonly storage: 'automatic' | 'static' | 'parameter';
+  readonly procedure?: Block;
+  readonly statement?: Span;
+  /** `implicit`: nothing declares it. `copy`: LIKE or TYPE made it. `temporary`: lowering did. */
+  readonly made?: 'implicit' | 'copy' | 'temporary';
+  type: Type;
+  /** Undefined unless every bound is a constant. */
+  bounds?: readonly Bounds[];
+  obstacle?: Message;
+}
+
+export const sameBounds = (a?: readonly Bounds[], b?: readonly Bounds[]): boolean =>
+  JSON.stringify(a) === JSON.stringify(b);
+
+export const elementCount = (bounds: readonly Bounds[] = []): number =>
+  bounds.reduce((count, { lower, upper }) => count * (upper - lower + 1), 1);
+
+export class Scopes {
+  readonly variables: Variable[] = [];
+  readonly blocks: Block[] = [];
+  private readonly names = new Map<Block, Map<string, Variable[]>>();
+  private readonly own = new Map<Block, Variable[]>();
+  private copies = 0;
+
+  constructor(private readonly parsed: Parsed) {
+    this.declareAll(parsed.file);
+    for (const { name, block } of parsed.closings) this.find([name], block)?.references.push(name.span);
+  }
+
+  /** Whether an undeclared name may be declared in text that was not read. */
+  get hidesNames(): boolean {
+    return this.parsed.hidden.length > 0;
+  }
+
+  declaredIn(block: Block): readonly Variable[] {
+    return this.own.get(block) ?? [];
+  }
+
+  /** The variable that a qualified name means. Levels may be left out, as long as only one variable fits. */
+  find(names: readonly Token[], from: Block): Variable | undefined {
+    for (let block: Block | undefined = from; block; block = block.parent) {
+      const fitting = this.names
+        .get(block)
+        ?.get(names[names.length - 1].word)
+        ?.filter((variable) => pathOf(variable, names));
+      if (!fitting?.length) continue;
+      const exact = fitting.filter((variable) => depthOf(variable) === names.length);
+      const found = exact.length > 0 ? exact : fitting;
+      if (found.length > 1)
+        found[0].obstacle ??= msg('{name} is declared more than once.', { name: found[0].name.text });
+      return found[0];
+    }
+    return undefined;
+  }
+
+  /** As `find`, and notes the use of each name. */
+  use(names: readonly Token[], from: Block): Variable | undefined {
+    const found = this.find(names, from);
+    for (const [index, variable] of ((found && pathOf(found, names)) ?? []).entries()) {
+      variable.references.push(names[index].span);
+    }
+    return found;
+  }
+
+  /** An undeclared name belongs to the outermost procedure that uses it. */
+  declareImplicitly(name: Token, from: Block): Variable {
+    let block = from;
+    for (let at: Block | undefined = from; at; at = at.parent) {
+      if (at.kind === 'procedure' || block.kind !== 'procedure') block = at;
+    }
+    return this.settle(this.add({ name, block, made: 'implicit' }));
+  }
+
+  temporary(type: Type, name: Token, block: Block): Variable {
+    return Object.assign(this.add({ name, block, made: 'temporary' }), { type, bounds: [] });
+  }
+
+  /** A whole number known before the program runs. */
+  constant(expression: Expression, block: Block): number | undefined {
+    const value = fold(expression, (node, [a, b]: number[]) => {
+      if (node.kind === 'number') return /^\d+$/.test(node.text) ? Number(node.text) : Number.NaN;
+      if (node.kind === 'reference') return (!node.list && this.named(this.find(node.names, block))) || Number.NaN;
+      if (node.kind !== 'operator') return Number.NaN;
+      if (b === undefined) return { '(': a, '+': a, '-': -a }[node.operator] ?? Number.NaN;
+      return { '+': a + b, '-': a - b, '*': a * b }[node.operator] ?? Number.NaN;
+    });
+    return Number.isSafeInteger(value) ? value : undefined;
+  }
+
+  /** The value of a constant declared with VALUE. */
+  private named(variable?: Variable): number | undefined {
+    const value = variable?.attributes.words.has('VALUE') && variable.attributes.initial?.[0]?.value;
+    return value && 'kind' in value && value.kind === 'number' ? Number(value.text) : undefined;
+  }
+
+  typeIn(attributes: Attributes, block: Block): Type | undefined {
+    return typeOf(attributes, (size) => this.constant(size, block));
+  }
+
+  boundsIn(dimensions: readonly Dimension[], block: Block): Bounds[] | undefined {
+    const bounds = dimensions.map(({ lower, upper }) => ({
+      lower: (lower ? this.constant(lower, block) : 1) ?? Number.NaN,
+      upper: this.constant(upper, block) ?? Number.NaN,
+    }));
+    return bounds.every(({ lower, upper }) => lower <= upper) ? bounds : undefined;
+  }
+
+  private add(given: Pick<Variable, 'name' | 'block'> & Partial<Variable>): Variable {
+    const { name, block, parent, made, attributes = noAttributes() } = given;
+    const listed = !parent && made !== 'temporary' && block.parameters.some(({ word }) => word === name.word);
+    const lasting = attributes.words.has('STATIC') || block.kind === 'file' || block.kind === 'package';
+    const variable: Variable = {
+      id: this.variables.length,
+      members: [],
+      references: [],
+      type: { kind: 'unknown', name: '?' },
+      storage: parent?.storage ?? (listed ? 'parameter' : lasting ? 'static' : 'automatic'),
+      ...given,
+      attributes,
+      dimensions: [...(parent?.dimensions ?? []), ...(attributes.dimensions ?? [])],
+    };
+    this.variables.push(variable);
+    this.own.get(block)?.push(variable);
+    parent?.members.push(variable);
+    const names = this.names.get(block);
+    if (made !== 'temporary' && !names?.get(name.word)?.push(variable)) names?.set(name.word, [variable]);
+    return variable;
+  }
+
+  private declareAll(block: Block): void {
+    this.blocks.push(block);
+    this.names.set(block, new Map());
+    this.own.set(block, []);
+    const open: { level: number; variable: Variable }[] = [];
+    for (const { name, level, attributes, statement } of block.declarations) {
+      while (open.length > 0 && (level <= 1 || open[open.length - 1].level >= level)) open.pop();
+      // No compiler allows more than 15 levels.
+      const parent = open.slice(0, 15).at(-1)?.variable;
+      const variable = this.add({ name, block, attributes, statement, parent });
+      if (level > 0) open.push({ level, variable });
+    }
+    for (const name of block.parameters) {
+      const declared = this.names
+        .get(block)
+        ?.get(name.word)
+        ?.find(({ parent }) => !parent);
+      if (declared) declared.references.push(name.span);
+      else this.add({ name, block, made: 'implicit' });
+    }
+    // Copies join the list as it is walked, and are settled in their turn.
+    for (const variable of this.declaredIn(block)) this.settle(variable);
+    for (const name of block.labels) this.add({ name, block, type: { kind: 'label', name: 'LABEL' } });
+    for (const child of block.children) {
+      for (const name of child.names) {
+        const earlier = this.names.get(block)?.get(name.word)?.[0];
+        // Old compilers wanted an ENTRY declaration even for a procedure in the same block.
+        if (earlier?.type.kind === 'entry' && !earlier.procedure) {
+          Object.assign(earlier, { procedure: child, attributes: child.attributes }).references.push(name.span);
+          continue;
+        }
+        const type = { kind: 'entry', name: child.kind.toUpperCase() } as const;
+        const obstacle = earlier && msg('{name} is declared more than once.', { name: name.text });
+        this.add({ name, block, procedure: child, attributes: child.attributes, type, obstacle });
+      }
+    }
+    for (const child of block.children) this.declareAll(child);
+  }
+
+  private settle(variable: Variable): Variable {
+    const { name, block, attributes, parent } = variable;
+    const lookup = variable.made === 'copy' ? this.find.bind(this) : this.use.bind(this);
+    const model = attributes.like && lookup(attributes.like, block);
+    if (model && depthOf(variable) < 15 && this.copies < pliLimits.copiedMembers && model !== variable) {
+      for (const { name, attributes, references } of [...model.members]) {
+        this.add({
+          name,
+          block,
+          attributes,
+          references,
+          parent: variable,
+          statement: variable.statement,
+          made: 'copy',
+        });
+        this.copies++;
+      }
+    }
+    const declared = this.typeIn(model?.members.length === 0 ? model.attributes : attributes, block);
+    const hidden = this.hidesNames && !declared;
+    if (variable.members.length > 0) variable.type = { kind: 'unknown', name: 'STRUCTURE' };
+    else if (!hidden) variable.type = declared ?? implicitType(name.word);
+    variable.bounds = this.boundsIn(variable.dimensions, block);
+    variable.obstacle ??= obstacleIn(name.text, variable.type, attributes);
+    if (!variable.bounds) variable.obstacle ??= msg('The bounds of {name} are not constants.', { name: name.text });
+    else if (elementCount(variable.bounds) > pliLimits.storageBytes) {
+      variable.obstacle ??= msg('{name} has more than {limit} elements.', {
+        name: name.text,
+        limit: pliLimits.storageBytes,
+      });
+    }
+    for (let outer = parent; outer; outer = outer.parent) {
+      const word = ['BASED', 'CONTROLLED', 'DEFINED', 'UNION', 'EXTERNAL'].find((w) => outer.attributes.words.has(w));
+      const attribute = word ?? (outer.storage === 'parameter' ? 'STRUCTURE' : undefined);
+      if (!attribute) continue;
+      variable.obstacle ??= notCompiled(outer.name.text, attribute);
+    }
+    return variable;
+  }
+}
+
+function depthOf(variable: Variable): number {
+  return variable.parent ? depthOf(variable.parent) + 1 : 1;
+}
+
+/** The variable that each of the names stands for, if they qualify this one. */
+function pathOf(variable: Variable, names: readonly Token[]): Variable[] | undefined {
+  const path = [variable];
+  for (let outer = variable.parent; outer && path.length < names.length; outer = outer.parent) {
+    if (outer.name.word === names[names.length - path.length - 1].word) path.unshift(outer);
+  }
+  return path.length === names.length ? path : undefined;
+}

@@ -1,0 +1,115 @@
+import type { Diagnostic } from '../../core/diagnostic';
+import { msg } from '../../core/message';
+import { Refused } from '../../core/refusal';
+import { lineSpan, type Source, type Span } from '../../core/source';
+import { diagnose } from '../../x87/rules';
+import { pliLimits } from '../limits';
+
+export interface Token {
+  readonly kind: 'name' | 'number' | 'string' | 'symbol' | 'end';
+  readonly text: string;
+  /** A name in capitals, or a symbol in its usual spelling. Empty for a constant. */
+  readonly word: string;
+  readonly span: Span;
+}
+
+export interface Lexed {
+  readonly tokens: Token[];
+  readonly comments: Span[];
+  readonly diagnostics: Diagnostic[];
+}
+
+const pattern =
+  /\s*(?:(\/\*)|(\/\/)|(['"])|([\p{L}_$#@][\p{L}\d_$#@]*)|((?:\d[\d_]*\.?\d*|\.\d+)(?:[esdq][+-]?\d+)?[a-z]*)|(\*\*=?|[|!]{2}=?|¦¦|->|<>|[<>+\-*/&|!]=|[¬^~\\\uFFFD][=<>]|\S))/iuy;
+
+/** Code pages disagree about NOT and OR. A NOT sign saved in Latin-1 reads as U+FFFD. */
+function usualSpelling(symbol: string): string {
+  const word = symbol.replace(/[¬~\\\uFFFD]/, '^').replace(/[!¦]/g, '|');
+  return word === '^<' ? '>=' : word === '^>' ? '<=' : word === '<>' ? '^=' : word;
+}
+
+/** Blanks what is not program text: `*PROCESS` lines, card numbers, and anything outside declared margins. */
+function programLines(source: Source): string[] {
+  let margins: RegExpExecArray | null = null;
+  return source.lines.map((line) => {
+    if (/^\s*[*%]\s*process\b/i.test(line)) {
+      margins = /\bmar(?:gins)?\s*\(\s*(\d{1,3})\s*,\s*(\d+)/i.exec(line) ?? margins;
+      return '';
+    }
+    if (!margins) return /^.{72}\w{3}\d{5}$/.test(line) ? line.slice(0, 72) : line;
+    const skipped = Math.max(0, Number(margins[1]) - 1);
+    return ' '.repeat(skipped) + line.slice(skipped, Number(margins[2]));
+  });
+}
+
+/** `room` is how many tokens the file may still have. */
+export function lex(source: Source, room: number, expandedFrom?: Span): Lexed {
+  const { uri } = source;
+  const lines = programLines(source);
+  const lexed: Lexed = { tokens: [], comments: [], diagnostics: [] };
+  let line = 0;
+  let column = 0;
+  const spanFrom = (startLine: number, start: number): Span => {
+    const span = { uri, line: startLine, column: start, endLine: line, endColumn: column };
+    return expandedFrom ? { ...span, expandedFrom } : span;
+  };
+  /** Moves past the next `closer`, over line ends too. */
+  const passTo = (closer: string): boolean => {
+    for (let at = line, from = column; at < lines.length; at++, from = 0) {
+      const found = lines[at].indexOf(closer, from);
+      if (found < 0) continue;
+      [line, column] = [at, found + closer.length];
+      return true;
+    }
+    return false;
+  };
+
+  while (line < lines.length) {
+    pattern.lastIndex = column;
+    const match = pattern.exec(lines[line]);
+    if (lexed.tokens.length > room) {
+      const problem = msg('The file has more than {limit} tokens.', { limit: pliLimits.tokens });
+      throw new Refused(diagnose('limit-exceeded', spanFrom(line, column), problem));
+    }
+    if (!match || match[2]) {
+      if (match) {
+        const start = pattern.lastIndex - 2;
+        column = lines[line].length;
+        lexed.comments.push(spanFrom(line, start));
+      }
+      [line, column] = [line + 1, 0];
+      continue;
+    }
+    const [, comment, , quote, name, number, symbol] = match;
+    const text = comment ?? quote ?? name ?? number ?? symbol;
+    column = pattern.lastIndex;
+    const [startLine, start] = [line, column - text.length];
+    if (!comment && !quote) {
+      const kind = name ? 'name' : number ? 'number' : 'symbol';
+      const word = name ? name.toUpperCase() : symbol ? usualSpelling(symbol) : '';
+      lexed.tokens.push({ kind, text, word, span: spanFrom(line, start) });
+      continue;
+    }
+    let closed = passTo(quote ?? '*/');
+    while (closed && quote && lines[line][column] === quote) {
+      column++;
+      closed = passTo(quote);
+    }
+    if (!closed) {
+      const problem = comment
+        ? msg('This comment never ends, so nothing after it is read.')
+        : msg('This string never ends, so nothing after it is read.');
+      const span = { ...lineSpan(uri, startLine, start, start + text.length), expandedFrom };
+      lexed.diagnostics.push(diagnose('syntax-error', span, problem, { severity: 'warning' }));
+      break;
+    }
+    if (comment) {
+      lexed.comments.push(spanFrom(startLine, start));
+      continue;
+    }
+    column += /^(?:b[1-4x]?|x[nu]?)\b/i.exec(lines[line].slice(column, column + 3))?.[0].length ?? 0;
+    const written = lines[startLine].slice(start, line === startLine ? column : undefined);
+    lexed.tokens.push({ kind: 'string', text: written, word: '', span: spanFrom(startLine, start) });
+  }
+  return lexed;
+}

@@ -1,0 +1,122 @@
+import { msg } from '../../core/message';
+import { type Block, type Control, type Panel, type PanelState, paragraph, type Section } from '../../core/view';
+import type { Budget } from '../../x87/code/schedule';
+import { excerpt } from '../excerpt';
+import { combined, type Figures, figuresOf, rootFigures } from '../figures';
+import type { FloatStatement } from '../program/code';
+import type { Parsed } from '../syntax/parse';
+import { chartOf, listingOf, mostRows, traceOf } from './listing';
+import { figuresParagraph } from './summary';
+import { valueBlocks } from './values';
+
+const budgets = [2, 3, 4, 5, 6, 7, 8];
+/** Statements in the overview, and expressions on offer for values. */
+const mostListed = 500;
+
+function budgetIn(state: PanelState, file: Budget): Budget {
+  const chosen = <T>(name: keyof Budget, values: readonly T[]): T | undefined =>
+    values.find((value) => String(value) === state[name]);
+  return {
+    order: chosen('order', ['source', 'best'] as const) ?? file.order,
+    registers: chosen('registers', budgets) ?? file.registers,
+    spill: chosen('spill', [80, 64] as const) ?? file.spill,
+  };
+}
+
+function budgetControls({ order, registers, spill }: Budget): Block {
+  const plain = (values: number[]) => values.map(String).map((value) => ({ value, label: value }));
+  const orders = [
+    { value: 'source', label: msg('As written') },
+    { value: 'best', label: msg('Best') },
+  ];
+  const controls: Control[] = [
+    { kind: 'choice', name: 'order', label: msg('Order'), value: order, choices: orders },
+    { kind: 'choice', name: 'registers', label: msg('Registers'), value: String(registers), choices: plain(budgets) },
+    { kind: 'choice', name: 'spill', label: msg('Spill bits'), value: String(spill), choices: plain([80, 64]) },
+  ];
+  return { kind: 'controls', controls };
+}
+
+function overview(statements: readonly FloatStatement[], figures: readonly Figures[], parsed: Parsed): Section {
+  const rows = statements.slice(0, mostListed).map(({ span }, index) => {
+    const { depth, bestDepth, spills } = figures[index];
+    const code = { text: excerpt(parsed, span, 48), code: true };
+    const cells = [String(span.line + 1), code, ...[depth, bestDepth, spills].map(String)];
+    return { cells, span, tone: spills > 0 ? ('warning' as const) : undefined };
+  });
+  const columns = [msg('Line'), msg('Statement'), msg('Depth'), msg('Best depth'), msg('Spills')];
+  return { title: msg('Statements'), blocks: [{ kind: 'table', columns, rows }] };
+}
+
+/** It opens on the expression that spills most, or else the deepest. */
+function valuesSection(
+  statements: readonly FloatStatement[],
+  parsed: Parsed,
+  budget: Budget,
+  state: PanelState,
+): Section {
+  const roots = statements.flatMap((statement) => statement.roots).slice(0, mostListed);
+  const figures = roots.map((root) => rootFigures(root, budget));
+  const [telling] = [...roots.keys()].sort(
+    (a, b) => figures[b].spills - figures[a].spills || figures[b].depth - figures[a].depth,
+  );
+  const choices = roots.map(({ float: { span } }, index) => ({
+    value: String(index),
+    label: `${span.line + 1}: ${excerpt(parsed, span, 50)}`,
+  }));
+  const { value } = choices.find((choice) => choice.value === state.expression) ?? choices[telling];
+  const picker: Control = { kind: 'choice', name: 'expression', label: msg('Expression'), value, choices };
+  const blocks = valueBlocks(roots[Number(value)], parsed, budget, state);
+  return {
+    title: msg('Try values'),
+    blocks: roots.length > 1 ? [{ kind: 'controls', controls: [picker] }, ...blocks] : blocks,
+  };
+}
+
+export function stackPanel(
+  name: string,
+  statements: readonly FloatStatement[],
+  parsed: Parsed,
+  options: Budget,
+  state: PanelState,
+): Panel {
+  const title = msg('FPU stack: {name}', { name });
+  const budget = budgetIn(state, options);
+  const figures = statements.map((statement) => figuresOf(statement, budget));
+  const summary = [figuresParagraph(combined(figures), budget)];
+  if (statements.length === 0) return { title, summary, sections: [] };
+
+  const traces = statements.slice(0, mostListed).map((statement) => traceOf(statement, parsed, budget));
+  const chart = chartOf(traces, budget);
+  const listing = listingOf(traces, parsed);
+  const points = msg(
+    'Before A, the outermost values go to the CPU stack. From A to B the FPU stack alone holds the work. From B on they come back.',
+  );
+  const cut = msg('Only the first {rows} steps of the first {statements} statements are listed.', {
+    rows: mostRows,
+    statements: mostListed,
+  });
+  const note = (shown: boolean, text: typeof cut): Block[] => (shown ? [paragraph({ text, tone: 'muted' })] : []);
+  return {
+    title,
+    summary: [...summary, budgetControls(budget)],
+    sections: [
+      ...(statements.length > 1 ? [overview(statements, figures, parsed)] : []),
+      {
+        title: msg('Depth'),
+        blocks: [
+          chart,
+          ...note(
+            chart.bars.some(({ mark }) => mark),
+            points,
+          ),
+        ],
+      },
+      {
+        title: msg('Code'),
+        blocks: [listing, ...note(listing.rows.length >= mostRows || statements.length > mostListed, cut)],
+      },
+      valuesSection(statements, parsed, budget, state),
+    ],
+  };
+}
