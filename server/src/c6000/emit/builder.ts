@@ -1,14 +1,13 @@
 import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
 import { constant } from '../isa/aliases';
-import { renameRegisters } from '../isa/effects';
-import type { Instruction, Operand, Predicate } from '../isa/operation';
+import { effects, renameRegisters } from '../isa/effects';
+import type { Instruction, Operand, Operation, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { formsOf } from '../isa/table';
-import { jump, loadConstant, move } from '../linear/instructions';
-import { type AliasRules, aliasRules, circularRegisters, orderings } from '../linear/ordering';
-import type { Procedure } from '../syntax/program';
+import { fitsHalfword, instruction, jump, loadConstant, move } from '../linear/instructions';
+import { type AliasRules, aliasRules, circularRegisters, controlsNamed, orderings } from '../linear/ordering';
 import { type Block, type Code, isMachine, type Purpose, type Routine } from './code';
 import { refusal } from './rules';
 import { accessesOf } from './shapes';
@@ -19,10 +18,15 @@ const longestBlock = 600;
 /** Code for these does nothing but give a value to a register. */
 const optionalPurposes: readonly (Purpose | undefined)[] = ['argument', 'copy', 'trip count', 'loop exit'];
 
-export function controlsNamed({ body }: Procedure): string[] {
-  const operands = body.flatMap((item) => (item.kind === 'instruction' ? item.operands : []));
-  return [...new Set(operands.flatMap((operand) => (operand.kind === 'control' ? operand.name : [])))];
+/** Whether all that an instruction does is give a value to a variable. */
+function onlyComputes(operation: Operation): boolean {
+  const { unit, memory, branches, saturates, controls } = operation.form;
+  const plain = unit && !memory && !branches && !saturates && !controls;
+  const written = effects(operation).writes.map(({ register }) => register);
+  return Boolean(plain) && !written.some(isMachine) && !operation.operands.some(({ kind }) => kind === 'control');
 }
+
+export type Move = readonly [from: Register, to: Register, add?: number];
 
 /** Collects linear instructions into the blocks of a routine. */
 export class Builder {
@@ -60,11 +64,23 @@ export class Builder {
     this.pending.push({ instruction, span, purpose });
   }
 
-  /** All the sources are read before any destination is written. */
-  moveAll(moves: readonly (readonly [from: Register, to: Register])[], span: Span, purpose: Purpose): void {
-    const between = moves.map(() => this.routine.fresh());
-    for (const [at, [from]] of moves.entries()) this.add(move(from, between[at]), span, purpose);
-    for (const [at, [, to]] of moves.entries()) this.add(move(between[at], to), span, purpose);
+  /** All the sources are read before any destination is written. A move may add a constant on its way. */
+  moveAll(moves: readonly Move[], span: Span, purpose: Purpose): void {
+    const written = new Set(moves.map(([, to]) => this.bind(to)));
+    const safe = moves.map(([from, to, add]): Move => {
+      if (!written.has(this.bind(from)) || this.bind(from) === this.bind(to)) return [from, to, add];
+      const kept = this.routine.fresh();
+      this.add(move(from, kept), span, purpose);
+      return [kept, to, add];
+    });
+    // A register that is moved to itself goes last, as another move may read it.
+    const inPlace = ([from, to]: Move): number => Number(this.bind(from) === this.bind(to));
+    for (const [from, to, add = 0] of safe.sort((a, b) => inPlace(a) - inPlace(b))) {
+      const small = Math.abs(add) < 16;
+      this.add(add !== 0 && small ? instruction('ADD', from, add, to) : move(from, to), span, purpose);
+      if (!small)
+        this.add(fitsHalfword(add) ? instruction('ADDK', add, to) : instruction('ADD', to, add, to), span, purpose);
+    }
   }
 
   label(name: string, comments: readonly string[] = []): void {
@@ -94,13 +110,20 @@ export class Builder {
     const ruled = [...pending.keys()].filter(
       (at) => pending[at].purpose !== 'interrupts' || pending[at].instruction.operands.length > 0,
     );
-    const operations = ruled.map((at) => operationsOf(pending[at].instruction, routine.options.cpu)[0]);
+    const operations = pending.map(({ instruction }) => operationsOf(instruction, routine.options.cpu)[0]);
     const after = pending.map((): [number, number][] => []);
-    for (const { from, to, latency } of orderings(operations, this.rules, false)) {
+    for (const { from, to, latency } of orderings(
+      ruled.map((at) => operations[at]),
+      this.rules,
+      false,
+    )) {
       after[ruled[to]].push([ruled[from], latency]);
     }
     return pending.map(({ instruction, span, purpose }, id) => {
-      const optional = optionalPurposes.includes(purpose);
+      const operation = operations[id];
+      const optional = purpose
+        ? optionalPurposes.includes(purpose) && !operation.form.branches
+        : onlyComputes(operation);
       return routine.code(instruction, { span, purpose, optional, order: { id, after: after[id] } });
     });
   }

@@ -2,6 +2,7 @@ import type { Options } from '../../core/options';
 import type { Span } from '../../core/source';
 import type { Instruction, Placed } from '../isa/operation';
 import { type Register, registerNumber, type Side, sideOf } from '../isa/registers';
+import { formsOf } from '../isa/table';
 import { move } from '../linear/instructions';
 import type { Procedure } from '../syntax/program';
 import { accessesOf, type Shape, Shapes } from './shapes';
@@ -54,6 +55,14 @@ export interface Packet {
   readonly lines?: readonly Line[];
 }
 
+/** The end of a pipelined loop that has one way out. */
+export interface Drain {
+  /** The last passes of the kernel, then the epilog. */
+  readonly history: readonly (readonly Line[])[];
+  /** Of the epilog. */
+  readonly cycles: number;
+}
+
 export interface Block {
   readonly labels: readonly string[];
   readonly comments: readonly string[];
@@ -69,6 +78,7 @@ export interface Block {
   returns?: Span;
   /** A pipelined loop, which follows the code. */
   packets?: readonly Packet[];
+  drain?: Drain;
   /** How often it is guessed to run, beside the other blocks. */
   readonly weight: number;
 }
@@ -99,6 +109,11 @@ export class Routine {
     readonly options: Options,
     readonly shapes = new Shapes(options.cpu),
   ) {}
+
+  /** Whether any of its instructions sets CSR.SAT. */
+  get saturates(): boolean {
+    return this.procedure.body.some((item) => item.kind === 'instruction' && formsOf(item.mnemonic)[0]?.saturates);
+  }
 
   /** A copy that can be allocated in another way. */
   fork(): Routine {

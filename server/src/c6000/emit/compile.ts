@@ -4,6 +4,7 @@ import type { Compiled, CompileRequest, Context } from '../../core/language';
 import type { Options } from '../../core/options';
 import { Refused } from '../../core/refusal';
 import type { Source } from '../../core/source';
+import { analyzeChecks } from '../check/analysis';
 import { parse } from '../syntax/parse';
 import type { Program } from '../syntax/program';
 import { circularWarnings } from './circular';
@@ -73,7 +74,11 @@ export async function prepare(
   context: Context,
 ): Promise<{ diagnostics: Diagnostic[]; job?: Job }> {
   const { options } = context;
-  const diagnostics = [...program.diagnostics, ...circularWarnings(program)];
+  const diagnostics = [
+    ...program.diagnostics,
+    ...analyzeChecks(program, source, context).diagnostics,
+    ...circularWarnings(program),
+  ];
   if (hasErrors(diagnostics)) return { diagnostics };
   const plans = await Promise.all(
     program.procedures.map((procedure) => planLoops(procedure, unroll, context, diagnostics)),

@@ -2,8 +2,9 @@ import type { Span } from '../../core/source';
 import { effects } from '../isa/effects';
 import { formsOf } from '../isa/table';
 import { control, instruction } from '../linear/instructions';
+import { controlsNamed } from '../linear/ordering';
 import type { Kernel } from '../schedule/kernel';
-import { type Builder, controlsNamed } from './builder';
+import type { Builder } from './builder';
 
 /** Whether an interrupt, which lands every result in flight, could change what the loop computes. */
 export function hasValuesInFlight({ ii, slots }: Kernel): boolean {

@@ -1,6 +1,8 @@
 import { Refused } from '../../core/refusal';
-import { type Block, isBranch, type Packet, type Routine } from './code';
+import type { Predicate } from '../isa/operation';
+import { type Block, isBranch, type Line, type Packet, type Routine } from './code';
 import { addFrame, type Frame } from './frame';
+import { leadOf } from './lead';
 import { type BlockSchedule, type Issue, scheduleBlock } from './list-schedule';
 import { dropDeadCode } from './liveness';
 import { assignSides } from './sides';
@@ -18,39 +20,44 @@ export interface Layout {
 /** How far ahead the first schedule may reach, tried in turn while the registers run short. */
 const windows = [Number.POSITIVE_INFINITY, 48, 12, 1];
 
-function packetsOf(block: Block, { issues, length }: BlockSchedule): Packet[] {
-  const cycles = Array.from({ length }, (_, cycle): Packet => {
-    const lines = issues
-      .filter((issue) => issue.cycle === cycle)
-      .map(({ code: { shape, registers, span, purpose }, choice, mask }) => ({
-        placed: shape.place(choice, mask, registers),
-        span,
-        purpose,
-      }));
-    return { lines };
-  });
-  return [{ labels: block.labels, comments: block.comments }, ...cycles, ...(block.packets ?? [])];
+/** Adds a block's packets to those before it. What issues in a negative cycle joins one of those. */
+function append(packets: Packet[], block: Block, { issues, length }: BlockSchedule, guard?: Predicate): void {
+  const cycles = new Map<number, Line[]>();
+  for (const { code, cycle, choice, mask } of issues) {
+    const { shape, registers, span, purpose } = code;
+    const placed = { ...shape.place(choice, mask, registers), ...(guard && cycle < 0 && { predicate: guard }) };
+    cycles.set(cycle, [...(cycles.get(cycle) ?? []), { placed, span, purpose }]);
+  }
+  const first = Math.min(0, ...cycles.keys());
+  for (let [at, cycle] = [packets.length - 1, -1]; cycle >= first; at--) {
+    const { lines } = packets[at];
+    if (lines) packets[at] = { ...packets[at], lines: [...lines, ...(cycles.get(cycle--) ?? [])] };
+  }
+  packets.push({ labels: block.labels, comments: block.comments });
+  for (let cycle = 0; cycle < length; cycle++) packets.push({ lines: cycles.get(cycle) ?? [] });
+  for (const packet of block.packets ?? []) packets.push(packet);
 }
 
 /** A schedule on variables decides their order, so that registers are shared only where it costs no time. */
 function attempt(routine: Routine, window: number): Layout & { roomy: boolean; cost: number } {
   if (window > 1) {
     for (const block of routine.blocks) {
-      const { issues } = scheduleBlock(block, routine, window);
+      const { issues } = scheduleBlock(block, routine, { window });
       const time = ({ code, cycle }: Issue): number => (isBranch(code) ? Number.MAX_SAFE_INTEGER : cycle);
       block.code = [...issues].sort((a, b) => time(a) - time(b)).map(({ code }) => code);
     }
   }
   const roomy = allocate(routine);
   const frame = addFrame(routine);
-  const schedules = routine.blocks.map((block) => scheduleBlock(block, routine));
-  return {
-    packets: routine.blocks.flatMap((block, at) => packetsOf(block, schedules[at])),
-    frame,
-    spills: routine.slots,
-    roomy,
-    cost: routine.blocks.reduce((sum, { weight }, at) => sum + weight * schedules[at].length, 0),
-  };
+  const packets: Packet[] = [];
+  let cost = 0;
+  routine.blocks.forEach((block, at) => {
+    const lead = leadOf(block, routine.blocks[at - 1], packets);
+    const schedule = scheduleBlock(block, routine, { lead });
+    append(packets, block, schedule, lead?.guard);
+    cost += block.weight * schedule.length;
+  });
+  return { packets, frame, spills: routine.slots, roomy, cost };
 }
 
 export function layOut(routine: Routine): Layout {

@@ -1,10 +1,12 @@
-import type { Cpu } from '../../core/options';
-import { capacity, readsPerRegister, stallsOnCrossRead } from '../isa/claims';
+import { claims, stallsOnCrossRead } from '../isa/claims';
 import { effects } from '../isa/effects';
-import { crossingOperand } from '../isa/place';
+import type { Placed } from '../isa/operation';
+import { crossingOperand, routeOf } from '../isa/place';
 import type { Register } from '../isa/registers';
 import { type Block, type Code, isBranch, type Routine } from './code';
 import { type Wait, waitsOf } from './dependences';
+import type { Lead } from './lead';
+import { Reservations } from './reservations';
 import type { Choice } from './shapes';
 
 /* List scheduling of one block. Every result has landed by its end, so blocks can follow each other in any order. */
@@ -23,44 +25,8 @@ export interface BlockSchedule {
 }
 
 const branchCycles = 6;
-const packetSize = 8;
 /** The loop buffer reads its count this long after the move that sets it. */
 const loopCountCycles = 4;
-
-class Reservations {
-  private readonly cycles: Map<string, number>[] = [];
-
-  constructor(private readonly cpu: Cpu) {}
-
-  /** Takes all that the instruction needs, or nothing. */
-  take({ shape, registers }: Code, choice: Choice, issue: number): boolean {
-    const needs = choice.claims.map(({ resource, cycle, amount }) => ({
-      ...{ resource, cycle, amount },
-      limit: capacity(resource, this.cpu),
-    }));
-    needs.push({ resource: 'packet', cycle: 0, amount: 1, limit: packetSize });
-    shape.fields.forEach(({ read, role }, at) => {
-      if (!read || role === 'predicate') return;
-      for (let cycle = read.first; cycle <= read.last; cycle++) {
-        needs.push({ resource: `read ${registers[at]}`, cycle, amount: 1, limit: readsPerRegister });
-      }
-    });
-    const add = (count: number, sign: number): boolean =>
-      needs.slice(0, count).reduce((fits, { resource, cycle, amount, limit }) => {
-        this.cycles[issue + cycle] ??= new Map();
-        const used = (this.cycles[issue + cycle].get(resource) ?? 0) + sign * amount;
-        this.cycles[issue + cycle].set(resource, used);
-        return fits && used <= limit;
-      }, true);
-    if (add(needs.length, 1)) return true;
-    add(needs.length, -1);
-    return false;
-  }
-
-  isTaken(resource: string | undefined, cycle: number): boolean {
-    return resource !== undefined && (this.cycles[cycle]?.get(resource) ?? 0) > 0;
-  }
-}
 
 /** The registers that the pipelined loop after a block reads across in its first cycle. */
 function readAcrossNext({ packets }: Block): Register[] {
@@ -82,16 +48,18 @@ class ListScheduler {
   /** The cycles from each instruction's issue to the earliest end of the block. */
   private readonly tails: number[];
   private readonly heights: number[];
+  private readonly floors: number[];
   private readonly issues: Issue[] = [];
   private readonly reservations: Reservations;
   /** How much work still wants each unit. */
   private readonly demand = new Map<string | undefined, number>();
-  /** When each register takes a result that would stall a cross path in the next cycle. */
-  private readonly landings = new Map<Register, number>();
+  /** Each register, with each cycle in which it takes a result that would stall a cross path in the next. */
+  private readonly landings = new Set<string>();
 
   constructor(
     block: Block,
     private readonly routine: Routine,
+    private readonly lead: Lead | undefined,
   ) {
     const { cpu } = routine.options;
     this.codes = block.code;
@@ -108,6 +76,18 @@ class ListScheduler {
       const saturating = form.saturates === true && block.leaving !== undefined;
       return controlOf(code) === 'ILC' ? loopCountCycles : form.delaySlots + 1 + Number(settling || saturating);
     });
+    this.floors = block.code.map((code, node) =>
+      // CSR.SAT may still be on its way from the block before.
+      ['CSR', 'SSR'].includes(controlOf(code) ?? '') && routine.saturates
+        ? 1
+        : (lead?.floorOf(code, this.choices(node)[0].placed.form) ?? 0),
+    );
+    for (const { placed, cycle } of lead?.issues ?? []) {
+      const { reads, writes } = effects(placed);
+      const readings = reads.filter(({ role }) => role !== 'predicate');
+      this.reservations.take(claims(placed.form, routeOf(placed), cpu), readings, cycle, true);
+      for (const { register, role, cycle: lands } of writes) this.land(register, role, placed, cycle + lands);
+    }
     this.heights = [...this.tails];
     for (let node = block.code.length - 1; node >= 0; node--) {
       this.addDemand(node, 1);
@@ -123,7 +103,7 @@ class ListScheduler {
     // These belong at the block's end: a branch lands there, and interrupts should be masked no sooner.
     const closing = codes.findIndex((code, node) => node === codes.length - 1 && (isBranch(code) || masks(code)));
     let waiting = [...codes.keys()].filter((node) => node !== closing);
-    for (let cycle = 0; waiting.length > 0; cycle++) {
+    for (let cycle = this.lead?.start ?? 0; waiting.length > 0; cycle++) {
       for (let issued = true; issued; ) {
         const ready = waiting.slice(0, window).filter((node) => this.earliest(node) <= cycle);
         ready.sort((a, b) => this.heights[b] - this.heights[a] || a - b);
@@ -134,7 +114,8 @@ class ListScheduler {
     let length = this.issues.reduce((end, { cycle }, node) => Math.max(end, cycle + this.tails[node]), 0);
     if (closing >= 0) {
       const tail = isBranch(codes[closing]) ? branchCycles : 1;
-      let cycle = Math.max(length - tail, this.earliest(closing));
+      // A branch lands after the block's own label, which marks the end of an epilog.
+      let cycle = Math.max(Math.max(1, length) - tail, this.earliest(closing));
       while (!this.issue(closing, cycle)) cycle++;
       length = cycle + tail;
     }
@@ -151,8 +132,7 @@ class ListScheduler {
   }
 
   private earliest(node: number): number {
-    // CSR.SAT may still be on its way from the block before.
-    let cycle = ['CSR', 'SSR'].includes(controlOf(this.codes[node]) ?? '') ? 1 : 0;
+    let cycle = this.floors[node];
     for (const [earlier, latency] of this.waits[node]) {
       const issue = this.issues[earlier];
       if (!issue) return Number.POSITIVE_INFINITY;
@@ -163,22 +143,30 @@ class ListScheduler {
 
   private issue(node: number, cycle: number): boolean {
     const code = this.codes[node];
+    // Nothing may be left in flight where the branch is taken.
+    if (this.lead?.guard && cycle < 0 && cycle + this.tails[node] > 0) return false;
+    const { fields } = code.shape;
+    const readings = fields.flatMap(({ read, role }, at) =>
+      read && role !== 'predicate' ? [{ ...read, register: code.registers[at] }] : [],
+    );
     const stalls = ({ crossing }: Choice): boolean =>
-      crossing.some((at) => this.landings.get(code.registers[at]) === cycle - 1);
+      crossing.some((at) => this.landings.has(`${code.registers[at]} ${cycle - 1}`));
     const choice = this.choices(node)
       .filter((each) => !this.reservations.isTaken(each.unit, cycle) && !stalls(each))
       .sort((a, b) => (this.demand.get(a.unit) ?? 0) - (this.demand.get(b.unit) ?? 0))
-      .find((each) => this.reservations.take(code, each, cycle));
+      .find((each) => this.reservations.take(each.claims, readings, cycle));
     if (!choice) return false;
     this.issues[node] = { code, cycle, choice, mask: this.masks[node] };
     this.addDemand(node, -1);
-    if (stallsOnCrossRead(this.routine.options.cpu)) {
-      code.shape.fields.forEach(({ write, role }, at) => {
-        const loaded = choice.placed.form.memory !== undefined && role !== 'base';
-        if (write !== undefined && !loaded) this.landings.set(code.registers[at], cycle + write);
-      });
-    }
+    fields.forEach(({ write, role }, at) => {
+      if (write !== undefined) this.land(code.registers[at], role, choice.placed, cycle + write);
+    });
     return true;
+  }
+
+  private land(register: Register, role: string, { form }: Placed, cycle: number): void {
+    const loaded = form.memory !== undefined && role !== 'base';
+    if (!loaded && stallsOnCrossRead(this.routine.options.cpu)) this.landings.add(`${register} ${cycle}`);
   }
 }
 
@@ -186,6 +174,10 @@ function masks({ shape, purpose }: Code): boolean {
   return purpose === 'interrupts' && shape.model.mnemonic === 'DINT';
 }
 
-export function scheduleBlock(block: Block, routine: Routine, window = Number.POSITIVE_INFINITY): BlockSchedule {
-  return new ListScheduler(block, routine).run(window);
+export function scheduleBlock(
+  block: Block,
+  routine: Routine,
+  { window = Number.POSITIVE_INFINITY, lead }: { readonly window?: number; readonly lead?: Lead },
+): BlockSchedule {
+  return new ListScheduler(block, routine, lead).run(window);
 }

@@ -19,6 +19,11 @@ export function comment(text: string): string {
   return `;* ${text}`.trimEnd();
 }
 
+/** A line across the listing, to be written as a comment. */
+export function rule(title: string): string {
+  return `---- ${title} `.padEnd(76, '-');
+}
+
 /** `bars` joins it to the packet above. */
 export function instructionLine(placed: Placed, bars: string, labels: Labels, remark = ''): string {
   const { mnemonic, operands } = familiarSpelling(placed);

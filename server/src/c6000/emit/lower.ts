@@ -23,10 +23,14 @@ const scheduledOnly = /^(CALL.*|RETP|ADDKPC|SPLOOP.?|SPKERNELR?|SPMASKR?)$/;
 /** These must not end up in the delay slots of a branch. */
 const interrupting = ['IDLE', 'SWE', 'SWENR'];
 
+/** Items that may be written twice, to save a branch. */
+const longestCopy = 12;
+
 /** Takes over the items from a loop's label to its branch. */
 export interface LoopLowering {
   readonly plan: LoopPlan;
-  lower(): void;
+  /** Returns the place in the body of the last item that it took. */
+  lower(): number;
 }
 
 function packetAt(body: readonly LinearItem[], start: number): Statement[] {
@@ -80,22 +84,16 @@ export class Lowering {
     linkage.enter();
     for (let at = 0; at < procedure.body.length; at++) {
       const loop = loops.get(at);
-      const weight = loopWeight ** Math.min(depths[at] - (loop ? 1 : 0), 6);
-      // A label first closes the block before it, which has the old weight.
       const item = procedure.body[at];
       const entry = item.kind === 'label' && this.entries.get(item.name);
       if (entry) builder.label(entry, this.headers.get(item));
-      if (loop || item.kind !== 'label') builder.weight = weight;
-      const packet = loop ? [] : packetAt(procedure.body, at);
-      if (loop) loop.lower();
-      else if (packet.length > 1) this.packet(packet);
-      else this.item(item);
-      at = loop?.plan.tail ?? at + Math.max(0, packet.length - 1);
+      // A label first closes the block before it, which has the old weight.
+      if (loop || item.kind !== 'label') builder.weight = loopWeight ** Math.min(depths[at] - (loop ? 1 : 0), 6);
+      at = loop ? loop.lower() : this.step(at);
     }
     builder.weight = 1;
 
-    const { extent } = procedure;
-    const end = { ...extent, line: extent.endLine, column: 0 };
+    const { end } = this;
     const last =
       procedure.kind !== 'cproc' && this.asides.length > 0 ? builder.newLabel(`${procedure.name}_end`) : undefined;
     if (procedure.kind === 'cproc') linkage.return(undefined, end);
@@ -108,6 +106,41 @@ export class Lowering {
 
   aside(lower: () => void): void {
     this.asides.push(lower);
+  }
+
+  /** The end of the few items that follow a place, up to and with their branch or return. Else, none of them. */
+  shortRunAfter(place: number): number {
+    const { body, kind } = this.builder.routine.procedure;
+    for (let at = place + 1; at <= place + longestCopy; at++) {
+      const item = body[at];
+      if (!item) return kind === 'cproc' ? at + 1 : place + 1;
+      if (item.kind === 'call' || (item.kind === 'label' && this.referenced.has(item.name))) break;
+      const next = body[at + 1];
+      const joined = next?.kind === 'instruction' && next.parallel;
+      if (!joined && (item.kind === 'return' || this.flow.usages[at].branch)) return at + 1;
+    }
+    return place + 1;
+  }
+
+  /** A range that goes past the last item takes in the return that is implied there. */
+  range(start: number, end: number): void {
+    const { length } = this.builder.routine.procedure.body;
+    for (let at = start; at < Math.min(end, length); at++) at = this.step(at);
+    if (end > length) this.linkage.return(undefined, this.end);
+  }
+
+  private get end(): Span {
+    const { extent } = this.builder.routine.procedure;
+    return { ...extent, line: extent.endLine, column: 0 };
+  }
+
+  /** Takes the item at a place, with any that `||` joins to it. Returns the place of the last. */
+  private step(at: number): number {
+    const { body } = this.builder.routine.procedure;
+    const packet = packetAt(body, at);
+    if (packet.length > 1) this.packet(packet);
+    else this.item(body[at]);
+    return at + Math.max(0, packet.length - 1);
   }
 
   /** `target` replaces the label of a branch. */

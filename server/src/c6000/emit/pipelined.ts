@@ -1,19 +1,21 @@
 import type { Span } from '../../core/source';
 import { constant } from '../isa/aliases';
 import { effects } from '../isa/effects';
-import type { Operand } from '../isa/operation';
+import type { Instruction } from '../isa/operation';
 import type { Register } from '../isa/registers';
-import { addressOf, control, fitsHalfword, instruction, loadConstant } from '../linear/instructions';
-import { type Expansion, expand, loopCycles } from '../schedule/expand';
-import type { CountedExit, Kernel, Slot } from '../schedule/kernel';
+import { control, instruction, loadConstant } from '../linear/instructions';
+import { bufferedLoop } from '../schedule/buffer';
+import { expand, leastTripsOf, loopCycles } from '../schedule/expand';
+import type { CountedExit, Kernel } from '../schedule/kernel';
 import { inPlaceOfBranch } from '../schedule/unroll';
 import type { LinearItem } from '../syntax/program';
-import { type Builder, controlsNamed } from './builder';
-import type { Line, Packet } from './code';
+import type { Builder, Move } from './builder';
+import type { Block, Packet } from './code';
 import { hasValuesInFlight, maskInterrupts } from './interrupts';
+import { rule } from './listing';
+import { bufferedPackets, expandedPackets } from './loop-packets';
 import type { Lowering } from './lower';
 import type { LoopPlan } from './plan';
-import { bufferedPackets, fitsLoopBuffer } from './sploop';
 
 /* The code around a pipelined loop: its count and guard, the copies in and out, and the interrupt mask. */
 
@@ -28,32 +30,21 @@ export interface LoopCode {
   readonly masked: boolean;
 }
 
-function addConstant(
-  builder: Builder,
-  amount: number,
-  register: Register,
-  span: Span,
-  purpose: 'loop entry' | 'loop exit',
-): void {
-  if (amount === 0) return;
-  const code =
-    fitsHalfword(amount) && Math.abs(amount) > 15
-      ? instruction('ADDK', amount, register)
-      : instruction('ADD', register, amount, register);
-  builder.add(code, span, purpose);
-}
-
-function movesControl({ slots }: Kernel, names: readonly string[]): boolean {
-  return slots.some(({ placed }) =>
-    placed.operands.some((operand) => operand.kind === 'control' && names.includes(operand.name)),
-  );
+function usageOf(packets: readonly Packet[], inputs: readonly Register[]): Block['leaving'] {
+  const all = packets.flatMap(({ lines = [] }) => lines).map(({ placed }) => effects(placed));
+  const writes = new Set(all.flatMap((each) => each.writes.map(({ register }) => register)));
+  const reads = all.flatMap((each) => each.reads.map(({ register }) => register));
+  return {
+    reads: [...new Set([...inputs, ...reads.filter((register) => !writes.has(register))])],
+    writes: [...writes],
+  };
 }
 
 export class PipelinedLoop {
   readonly code: LoopCode;
   private readonly builder: Builder;
   private readonly span: Span;
-  private readonly expansion: Expansion;
+  private readonly leastTrips: number;
   /** The label of the plain loop for short counts, once something branches there. */
   private short: string | undefined;
 
@@ -65,8 +56,8 @@ export class PipelinedLoop {
     this.builder = lowering.builder;
     const { procedure, options } = this.builder.routine;
     this.span = procedure.body[plan.head].span;
-    this.expansion = expand(kernel, plan.label);
-    const buffered = options.sploop && fitsLoopBuffer(kernel, options.cpu) && !controlsNamed(procedure).includes('ILC');
+    this.leastTrips = leastTripsOf(kernel);
+    const buffered = bufferedLoop(kernel) !== undefined;
     // The loop buffer drains before an interrupt is taken.
     const masked = options.maskInterrupts && !buffered && hasValuesInFlight(kernel);
     this.code = {
@@ -79,10 +70,6 @@ export class PipelinedLoop {
     };
   }
 
-  private get leastTrips(): number {
-    return this.code.buffered ? 1 : this.expansion.leastTrips;
-  }
-
   private get items(): LinearItem[] {
     return this.builder.routine.procedure.body.slice(this.plan.head + 1, this.plan.tail + 1);
   }
@@ -92,30 +79,36 @@ export class PipelinedLoop {
     if ((this.plan.mostTrips ?? Number.POSITIVE_INFINITY) < this.leastTrips) {
       return 'Not pipelined: it never runs often enough to fill the pipeline.';
     }
-    if (this.code.masked && movesControl(this.kernel, ['CSR', 'TSR'])) {
-      return 'Not pipelined: it uses CSR or TSR, so interrupts cannot be masked around it.';
-    }
     if (this.items.some((item) => item.kind === 'label' && this.lowering.referenced.has(item.name))) {
       return 'Not pipelined: other code refers to a label inside it.';
     }
     return undefined;
   }
 
-  lower(): void {
+  lower(): number {
     const { builder, kernel, plan, span, code } = this;
-    const { exit } = kernel;
+    const { exit, ii } = kernel;
     if (plan.leftover) this.runLeftover(plan.leftover);
-    if (exit.kind === 'counted') this.count(exit, this.leastTrips);
+    if (exit.kind === 'counted' && plan.leastTrips !== plan.mostTrips) this.count(exit, this.leastTrips);
     // A mask through CSR needs registers, of which the kernel's inputs may leave none.
     const unmask = code.masked ? maskInterrupts(builder, span) : undefined;
-    const inputs = this.copyIn();
-    const packets = [{ comments: this.header(), labels: [code.start] }, ...this.packets()];
-    builder.close({ packets, leaving: this.usage(packets, inputs) });
+    const buffered = bufferedLoop(kernel);
+    const expansion = expand(kernel, plan.label);
+    const inputs = this.copyIn(expansion.counterOffset);
+    const { packets, drain } = buffered
+      ? bufferedPackets(buffered, ii, plan, span, builder.routine.options.cpu)
+      : expandedPackets(expansion, plan, span, builder.newLabel);
+    const head = { comments: this.header(), labels: [code.start] };
+    builder.close({ packets: [head, ...packets], drain, leaving: usageOf(packets, inputs) });
 
-    builder.label(code.end);
-    this.copyOut();
+    builder.label(code.end, [rule(`end of ${plan.label}`)]);
+    builder.moveAll(
+      kernel.outputs.map(({ register, variable, add }) => [register, variable, add]),
+      span,
+      'loop exit',
+    );
     unmask?.();
-    if (this.short) this.addPlainLoop(this.short);
+    return this.short ? this.addPlainLoop(this.short) : plan.tail;
   }
 
   private newLabel(part: string): string {
@@ -125,8 +118,11 @@ export class PipelinedLoop {
   /** Works out the count, and leaves for the plain loop if it may be, and is, below `least`. */
   private count({ count, trips }: CountedExit, least: number, promised = this.plan.leastTrips): void {
     const { builder, span } = this;
-    for (const code of count) builder.add(code, span, 'trip count');
-    if (promised >= least) return;
+    // A count of 1 that comes out as 0 goes to the plain loop all the same.
+    const needless = ({ predicate }: Instruction): boolean =>
+      predicate !== undefined && (promised > 1 || (least > 1 && predicate.register === trips));
+    for (const code of count) if (!needless(code)) builder.add(code, span, 'trip count');
+    if (Math.max(1, promised) >= least) return;
     this.short ??= this.newLabel('short');
     const tooFew = { register: builder.routine.fresh(), negated: false };
     builder.add(instruction('CMPGT', least, trips, tooFew.register), span, 'trip count');
@@ -134,8 +130,9 @@ export class PipelinedLoop {
   }
 
   /** None of these iterations is the last, so they need not test the loop's own exit. */
-  private runLeftover({ times, exit }: NonNullable<LoopPlan['leftover']>): void {
+  private runLeftover(exit: CountedExit): void {
     const { builder, span } = this;
+    const { times } = this.plan;
     this.count(exit, times, this.plan.leastTrips * times);
     const left = builder.routine.fresh();
     const [again, done] = [this.newLabel('leftover'), this.newLabel('unrolled')];
@@ -152,76 +149,35 @@ export class PipelinedLoop {
   }
 
   /** Returns the registers that it sets. */
-  private copyIn(): Register[] {
-    const { builder, kernel, span } = this;
+  private copyIn(counterOffset: number): Register[] {
+    const { builder, kernel, plan, span } = this;
     const { exit } = kernel;
-    const counts = exit.kind === 'counted' && !this.code.buffered;
-    const counter = counts ? [{ register: exit.counter, variable: exit.trips, add: this.expansion.counterOffset }] : [];
-    const inputs = [...kernel.inputs, ...counter];
-    if (exit.kind === 'counted' && this.code.buffered)
-      builder.add(instruction('MVC', exit.trips, control('ILC')), span, 'loop entry');
-    const moves = inputs.flatMap(({ register, variable }) => (variable ? [[variable, register] as const] : []));
-    builder.moveAll(moves, span, 'loop entry');
-    for (const { register, variable, add } of inputs) {
-      if (variable) addConstant(builder, add, register, span, 'loop entry');
-      else for (const code of loadConstant(constant(add), register)) builder.add(code, span, 'loop entry');
-    }
-    return inputs.map(({ register }) => register);
-  }
-
-  private copyOut(): void {
-    const { builder, kernel, span } = this;
-    builder.moveAll(
-      kernel.outputs.map(({ register, variable }) => [register, variable]),
-      span,
-      'loop exit',
-    );
-    for (const { variable, add } of kernel.outputs) addConstant(builder, add, variable, span, 'loop exit');
-  }
-
-  private usage(packets: readonly Packet[], inputs: readonly Register[]): { reads: Register[]; writes: Register[] } {
-    const all = packets.flatMap(({ lines = [] }) => lines).map(({ placed }) => effects(placed));
-    const writes = new Set(all.flatMap((each) => each.writes.map(({ register }) => register)));
-    const unwritten = all
-      .flatMap(({ reads }) => reads.map(({ register }) => register))
-      .filter((register) => !writes.has(register));
-    return { reads: [...new Set([...inputs, ...unwritten])], writes: [...writes] };
-  }
-
-  private lineOf = (slot: Slot): Line => {
-    const span = this.plan.spans[slot.source];
-    const purpose = slot.role === 'copy' || slot.added ? (slot.role === 'count' ? 'trip count' : 'copy') : undefined;
-    return { placed: slot.placed, span, purpose };
-  };
-
-  private packets(): Packet[] {
-    const { builder, plan, span } = this;
-    if (this.code.buffered)
-      return bufferedPackets(this.kernel, plan.label, this.lineOf, span, builder.routine.options.cpu);
-    const { cycles, endLabel } = this.expansion;
-    // The expansion's own labels may be ones that the file has already.
-    const own = [...cycles.flatMap(({ labels }) => labels), ...(endLabel ? [endLabel] : [])];
-    const names = new Map(own.map((name) => [name, name === plan.label ? name : builder.newLabel(name)]));
-    const renamed = (operand: Operand): Operand => {
-      const name = operand.kind === 'constant' ? names.get(operand.symbol?.name ?? '') : undefined;
-      return name ? addressOf(name) : operand;
+    const inputs = [...kernel.inputs];
+    const load = (value: number, register: Register): void => {
+      for (const code of loadConstant(constant(value), register)) builder.add(code, span, 'loop entry');
     };
-    const packets = cycles.map(
-      ({ labels, part, issued }, at): Packet => ({
-        comments: part === cycles[at - 1]?.part ? [] : [`---- ${part} ${'-'.repeat(64)}`],
-        labels: labels.map((name) => names.get(name) ?? name),
-        lines: issued.map(({ placed, slot }) => ({
-          ...(slot ? this.lineOf(slot) : { span, purpose: 'loop exit' }),
-          placed: placed.form.branches ? { ...placed, operands: placed.operands.map(renamed) } : placed,
-        })),
-      }),
+    const known = plan.leastTrips === plan.mostTrips ? plan.leastTrips : undefined;
+    if (exit.kind === 'counted' && this.code.buffered) {
+      if (known) load(known, exit.trips);
+      builder.add(instruction('MVC', exit.trips, control('ILC')), span, 'loop entry');
+    } else if (exit.kind === 'counted') {
+      inputs.push({
+        register: exit.counter,
+        variable: known ? undefined : exit.trips,
+        add: (known ?? 0) + counterOffset,
+      });
+    }
+    const moves = inputs.flatMap(({ register, variable, add }): Move[] =>
+      variable ? [[variable, register, add]] : [],
     );
-    return [...packets, { comments: ['-'.repeat(76)], labels: endLabel ? [names.get(endLabel) ?? endLabel] : [] }];
+    builder.moveAll(moves, span, 'loop entry');
+    for (const { register, variable, add } of inputs) if (!variable) load(add, register);
+    return inputs.map(({ register }) => register);
   }
 
   private header(): string[] {
     const { plan, short } = this;
-    const least = this.leastTrips * (plan.leftover?.times ?? 1);
+    const least = this.leastTrips * plan.times;
     return [
       ...plan.header,
       ...(short ? [`Fewer than ${least} iterations run in the plain loop ${short}.`] : []),
@@ -241,16 +197,21 @@ export class PipelinedLoop {
     return `are masked from prolog to epilog: ${length}`;
   }
 
-  private addPlainLoop(label: string): void {
-    const { builder, lowering, span } = this;
+  /** The two versions join only after a little more code, so that the epilog has some to overlap with. */
+  private addPlainLoop(label: string): number {
+    const { builder, lowering, plan, span } = this;
     const { weight } = builder;
+    const end = lowering.shortRunAfter(plan.tail);
     const next = this.newLabel('next');
-    builder.label(next);
+    lowering.range(plan.tail + 1, end);
+    if (builder.reachable) builder.label(next);
     lowering.aside(() => {
-      builder.label(label, [`Loop ${this.plan.label} for short counts, not pipelined.`]);
+      builder.label(label, [`Loop ${plan.label} for short counts, not pipelined.`]);
       builder.weight = weight;
       for (const item of this.items) lowering.item(item, label);
+      lowering.range(plan.tail + 1, end);
       builder.branch(next, undefined, span, 'short count');
     });
+    return end - 1;
   }
 }

@@ -3,6 +3,7 @@ import type { Context } from '../../core/language';
 import { type Message, msg, words } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import type { Span } from '../../core/source';
+import { leastTripsOf } from '../schedule/expand';
 import type { CountedExit, Kernel } from '../schedule/kernel';
 import { type LinearLoop, longestLoop, loopsOf } from '../schedule/loops';
 import type { LoopProblem } from '../schedule/problem';
@@ -28,8 +29,10 @@ export interface LoopPlan {
   /** What `.trip`, or the code before the loop, says of the kernel's count. */
   readonly leastTrips: number;
   readonly mostTrips?: number;
-  /** An unrolled kernel does `times` iterations at once. Those left over run first, in a plain loop. */
-  readonly leftover?: { readonly times: number; readonly exit: CountedExit };
+  /** Iterations of the source that an unrolled kernel does at once. */
+  readonly times: number;
+  /** Counts the source's own iterations, where some may be left over. Those run first, in a plain loop. */
+  readonly leftover?: CountedExit;
 }
 
 function headerOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): string[] {
@@ -44,6 +47,7 @@ function planOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): LoopPlan {
     header: headerOf(loop, cpu, schedule),
     kernel: schedule?.kernel,
     spans: statements.map(({ span }) => span),
+    times: 1,
     leastTrips: knownTrips ?? trip?.min ?? 1,
     mostTrips: knownTrips ?? trip?.max,
   };
@@ -59,14 +63,15 @@ async function unrolledPlan(
 ): Promise<LoopPlan | Message> {
   const exit = plain.kernel?.exit;
   const divides = (loop.knownTrips ?? loop.trip?.multiple ?? 1) % times === 0;
-  const leftover =
-    !divides && exit?.kind === 'counted' && Number.isInteger(Math.log2(times)) ? { times, exit } : undefined;
+  const leftover = !divides && exit?.kind === 'counted' && Number.isInteger(Math.log2(times)) ? exit : undefined;
   if (!divides && !leftover) return msg('no .trip says that its count is a multiple of {times}', { times });
   if (problem.body.length * times > longestLoop)
     return msg('it would have more than {n} instructions', { n: longestLoop });
   const larger = unrolled(problem, times);
   const schedule = await bestSchedule(larger.problem, context);
   if (!schedule.kernel) return msg('no schedule was found for the larger body');
+  const most = plain.mostTrips ?? Number.POSITIVE_INFINITY;
+  if (most < times * leastTripsOf(schedule.kernel)) return msg('it would never run often enough to fill the pipeline');
   const statements = larger.sources.map((source) => loop.statements[source]);
   const plan = planOf({ ...loop, statements, problem: larger.problem }, problem.cpu, schedule);
   return {
@@ -74,6 +79,7 @@ async function unrolledPlan(
     header: [...plan.header, `Unrolled ${times} times: the figures above are for ${times} iterations at once.`],
     leastTrips: Math.floor(plan.leastTrips / times),
     mostTrips: plan.mostTrips && Math.floor(plan.mostTrips / times),
+    times,
     leftover,
   };
 }

@@ -52,8 +52,7 @@ export class Shape {
     this.moves = model.mnemonic === 'MV' && model.operands.every(({ kind }) => kind === 'register');
     this.negated = model.predicate?.negated ?? false;
     this.fields = accesses.map(({ role }, at) => ({ role, port: ports[at], pointer: false }));
-    const mask = this.masks().find((each) => this.choices(each).length > 0);
-    if (mask !== undefined) this.fields = this.timed(mask);
+    this.fields = this.timed();
   }
 
   /** Each way to put the ports on sides: bit n is set where port n is on side B. */
@@ -113,20 +112,27 @@ export class Shape {
     });
   }
 
-  /** Forms of one meaning agree in timing, whatever their unit. */
-  private timed(mask: number): Field[] {
-    const { placed } = this.choices(mask)[0];
-    const { reads, writes } = effects(placed);
-    return this.standIns(mask).map((standIn, at) => {
-      const read = reads.find(({ register }) => register === standIn);
-      const field = this.fields[at];
-      return {
-        ...field,
-        read: read && { first: read.first, last: read.last },
-        write: writes.find(({ register }) => register === standIn)?.cycle,
-        pointer: field.role === 'base' || (at === 0 && /^(ADD|SUB)A[BHWD]$/.test(placed.form.mnemonic)),
-      };
-    });
+  /** Safe for every choice: with its sources swapped, MPYDP reads them in other cycles. */
+  private timed(): Field[] {
+    const fields = [...this.fields];
+    for (const mask of this.masks()) {
+      const standIns = this.standIns(mask);
+      for (const { placed } of this.choices(mask)) {
+        const { reads, writes } = effects(placed);
+        standIns.forEach((standIn, at) => {
+          const { read: known, role } = fields[at];
+          const all = [...reads.filter(({ register }) => register === standIn), ...(known ? [known] : [])];
+          const [first, last] = [Math.min(...all.map((read) => read.first)), Math.max(...all.map((read) => read.last))];
+          fields[at] = {
+            ...fields[at],
+            read: all.length > 0 ? { first, last } : undefined,
+            write: writes.find(({ register }) => register === standIn)?.cycle,
+            pointer: role === 'base' || (at === 0 && /^(ADD|SUB)A[BHWD]$/.test(placed.form.mnemonic)),
+          };
+        });
+      }
+    }
+    return fields;
   }
 }
 

@@ -2,19 +2,21 @@ import type { Cpu } from '../../core/options';
 import type { Instruction, Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
+import { registersIn } from './flow';
 import { move, when } from './instructions';
 
-/** The machine's own move of a pair keeps only 40 bits, so it becomes two. */
-function movesOfPair({ operands: [from, to], predicate }: Instruction): Instruction[] | undefined {
-  if (from?.kind !== 'pair' || to?.kind !== 'pair') return undefined;
-  const moves = [
-    [from.low, to.low],
-    [from.high, to.high],
-  ];
-  const spoils = ([, written]: string[], [read]: string[]): boolean =>
-    written === read || written === predicate?.register;
-  if (spoils(moves[0], moves[1])) moves.reverse();
-  return spoils(moves[0], moves[1]) ? [] : moves.map(([source, target]) => when(predicate, move(source, target)));
+/** The machine's own move of a pair keeps only 40 bits, so in linear assembly it is two moves side by side. */
+export function movesOfPair({ mnemonic, operands: [from, to], predicate }: Instruction): Instruction[] | undefined {
+  if (mnemonic !== 'MV' || from?.kind !== 'pair' || to?.kind !== 'pair') return undefined;
+  return [move(from.low, to.low), move(from.high, to.high)].map((each) => when(predicate, each));
+}
+
+/** Two moves one after the other, or none where either order would spoil the second. */
+function inSafeOrder([first, second]: readonly Instruction[]): Instruction[] {
+  const spoils = (earlier: Instruction, { operands, predicate }: Instruction): boolean =>
+    [...registersIn(operands[0]), predicate?.register].includes(registersIn(earlier.operands[1])[0]);
+  if (!spoils(first, second)) return [first, second];
+  return spoils(second, first) ? [] : [second, first];
 }
 
 /**
@@ -24,8 +26,8 @@ function movesOfPair({ operands: [from, to], predicate }: Instruction): Instruct
 export function legalise(written: Instruction, cpu: Cpu, holding: (value: number) => Register): Instruction[] {
   const { mnemonic, operands, predicate, pin } = written;
   const plain = { mnemonic, operands, predicate, pin };
-  const moves = mnemonic === 'MV' ? movesOfPair(plain) : undefined;
-  if (moves) return moves;
+  const moves = movesOfPair(plain);
+  if (moves) return inSafeOrder(moves);
   if (operationsOf(plain, cpu).length > 0) return [plain];
 
   for (const [at, operand] of operands.entries()) {

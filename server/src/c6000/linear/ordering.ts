@@ -27,6 +27,11 @@ export function writesAmr(procedure: Procedure): boolean {
   });
 }
 
+export function controlsNamed({ body }: Pick<Procedure, 'body'>): string[] {
+  const operands = body.flatMap((item) => (item.kind === 'instruction' ? item.operands : []));
+  return [...new Set(operands.flatMap((operand) => (operand.kind === 'control' ? operand.name : [])))];
+}
+
 export function aliasRules(procedure: Procedure, options: Pick<Options, 'noAlias'>): AliasRules {
   const wrapping = writesAmr(procedure) ? circularRegisters : [];
   const variables = [...procedure.variables].filter(

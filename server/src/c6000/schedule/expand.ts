@@ -2,6 +2,7 @@ import type { Placed } from '../isa/operation';
 import { placements } from '../isa/place';
 import { addressOf, instruction } from '../linear/instructions';
 import { addressed, landing } from './assemble';
+import { bufferedCycles, bufferedLoop } from './buffer';
 import { branchLatency } from './exits';
 import type { Kernel, Slot } from './kernel';
 
@@ -23,8 +24,6 @@ export interface Cycle {
 export interface Expansion {
   /** Entered at the first and left after the last, by when every result has landed. */
   readonly cycles: readonly Cycle[];
-  /** It is wrong for fewer iterations. */
-  readonly leastTrips: number;
   /** A counted loop's counter starts at the trip count plus this. */
   readonly counterOffset: number;
   /** Epilog stages that were dropped by letting the kernel run on. */
@@ -148,15 +147,21 @@ export function expand(kernel: Kernel, label: string): Expansion {
   const counterOffset = exit.kind === 'counted' ? lastPass + 1 - prologPasses - unused : 0;
   return {
     cycles,
-    leastTrips: layout.leastTrips,
     counterOffset,
     collapsed: layout.collapsed,
     ...(jumps && { endLabel }),
   };
 }
 
+/** The kernel is wrong for fewer iterations. */
+export function leastTripsOf(kernel: Kernel): number {
+  return bufferedLoop(kernel) ? 1 : layoutOf(kernel).leastTrips;
+}
+
 /** Cycles from the first of the prolog to the last of the epilog. Undefined for a count that the kernel cannot run. */
 export function loopCycles(kernel: Kernel, trips: number): number | undefined {
+  const buffered = bufferedLoop(kernel);
+  if (buffered) return bufferedCycles(buffered, kernel.ii, trips);
   const layout = layoutOf(kernel);
   if (trips < layout.leastTrips) return undefined;
   const passes = trips + layout.lastPass + 1;

@@ -21,7 +21,10 @@ export interface Slot {
 /** A loop whose number of iterations is known on entry. Its kernel counts down a register of its own. */
 export interface CountedExit {
   readonly kind: 'counted';
-  /** Linear code that leaves that number in the variable `trips`. It changes nothing of the source's. */
+  /**
+   * Linear code that leaves that number in the variable `trips`. It changes nothing of the source's.
+   * Its one predicated instruction matters only where the number is 1.
+   */
   readonly count: readonly Instruction[];
   readonly trips: Register;
   readonly counter: Register;

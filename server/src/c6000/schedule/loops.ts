@@ -7,7 +7,7 @@ import { operationsOf } from '../isa/resolve';
 import { Values } from '../linear/affine';
 import { type Flow, flowOf, type LoopRange, loopRanges } from '../linear/flow';
 import { legalise } from '../linear/legalise';
-import { aliasRules } from '../linear/ordering';
+import { aliasRules, controlsNamed } from '../linear/ordering';
 import { serialCycles } from '../linear/serial';
 import type { LinearItem, Procedure, Statement, Trip } from '../syntax/program';
 import { type LoopProblem, temporary } from './problem';
@@ -62,6 +62,8 @@ function obstacleIn(
     return msg('line {line} is in parallel (||), which linear assembly leaves as it is', { line: lineOf(parallel) });
   const barrier = operations.find(({ form }) => !form.unit || form.mnemonic === 'ADDKPC');
   if (barrier) return msg('it contains {mnemonic}, which nothing may pass', { mnemonic: barrier.form.mnemonic });
+  const status = controlsNamed({ body: items }).find((name) => name === 'CSR' || name === 'TSR');
+  if (status) return msg('it uses {status}, so interrupts cannot be masked around it', { status });
   const target = operations[operations.length - 1].operands[0];
   if (target.kind !== 'constant' || target.symbol?.addend !== 0)
     return msg('its branch does not go to the label itself');
@@ -115,7 +117,7 @@ function problemOf(
     reserved: [...new Set([...procedure.reserved, ...occupied])].sort(),
     banks: procedure.banks,
     pad: options.pad,
-    buffered: options.sploop && (options.cpu === 'c64x+' || options.cpu === 'c674x'),
+    buffered: options.sploop && ['c64x+', 'c674x'].includes(options.cpu) && !controlsNamed(procedure).includes('ILC'),
   };
 }
 

@@ -2,7 +2,7 @@ import { effects } from '../isa/effects';
 import type { Instruction, Operation } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { type Affine, constant, constantOf, plus, unknown, type Values } from '../linear/affine';
-import { instruction, loadConstant, when } from '../linear/instructions';
+import { instruction, loadConstant, move, when } from '../linear/instructions';
 import { type LoopProblem, startingValues, temporary } from './problem';
 
 /** The loop goes on while `low` and `high`, as its first branch sees them, are so related. They close by `step` each time. */
@@ -94,7 +94,7 @@ function evaluate(value: Affine, into: Register): Instruction[] {
   const [first, ...others] = [...value.terms].sort((a, b) => Number(b[1] === 1) - Number(a[1] === 1));
   const short = first?.[1] === 1 && Math.abs(value.constant) < 16;
   const code = short
-    ? [instruction('ADD', first[0], value.constant, into)]
+    ? [value.constant === 0 ? move(first[0], into) : instruction('ADD', first[0], value.constant, into)]
     : loadConstant({ kind: 'constant', value: value.constant }, into);
   for (const [name, multiple] of short ? others : value.terms) {
     const shift = Math.log2(Math.abs(multiple));

@@ -3,6 +3,7 @@ import type { Operand } from '../isa/operation';
 import { leadRegister } from '../isa/place';
 import { machineRegisters, type Register, registerNumber, sideOf } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
+import { movesOfPair } from '../linear/legalise';
 import type { LinearItem, Procedure, Statement } from '../syntax/program';
 import { inRunningOrder } from './bundle';
 import type { Image } from './image';
@@ -70,8 +71,11 @@ export class Routine implements Scope {
       if (item.kind === 'unknown') throw unreadable(item);
       statements.push(item);
     }
-    const ops = statements.map((statement) => {
-      const [operation] = operationsOf(statement, this.image.cpu);
+    const parts = statements.flatMap((statement) =>
+      (movesOfPair(statement) ?? [statement]).map((part) => ({ statement, part })),
+    );
+    const ops = parts.map(({ statement, part }) => {
+      const [operation] = operationsOf(part, this.image.cpu);
       if (!operation) throw noForm(statement, this.image.cpu);
       const written = operation.form.operands.findIndex(({ writes }) => writes);
       const result = (written >= 0 && leadRegister(operation.operands[written])) || '';

@@ -5,7 +5,7 @@ import { registersIn } from '../../linear/flow';
 import { isGain, type WhatIf } from '../advice';
 import { bankConflicts } from '../banks';
 import type { Obstacle } from '../complete';
-import { expand } from '../expand';
+import { leastTripsOf } from '../expand';
 import type { Kernel } from '../kernel';
 import type { LinearLoop } from '../loops';
 import { addressIn } from '../pointers';
@@ -113,7 +113,7 @@ export function verdictOf({ searching }: ScheduledLoop, schedule: LoopSchedule):
 }
 
 export function assumptionsOf({ loop, options }: ScheduledLoop, kernel: Kernel): Message {
-  const { leastTrips } = expand(kernel, loop.label);
+  const leastTrips = leastTripsOf(kernel);
   const pinned = loop.statements.some(({ pin }) => pin);
   const stores = kernel.slots.some(({ placed }) => placed.form.memory?.access === 'store');
   const assumptions: (Text | false)[] = [

@@ -1,6 +1,6 @@
 import { words } from '../../../core/message';
 import type { Cpu } from '../../../core/options';
-import { expand } from '../expand';
+import { expand, leastTripsOf } from '../expand';
 import type { Kernel } from '../kernel';
 import type { LinearLoop } from '../loops';
 import { isOptimal, type LoopSchedule } from '../result';
@@ -18,7 +18,7 @@ export function feedback(loop: LinearLoop, schedule: LoopSchedule, kernel: Kerne
     cpu,
   );
   const fullest = partitionedBound(rows);
-  const { leastTrips, collapsed } = expand(kernel, loop.label);
+  const { collapsed } = expand(kernel, loop.label);
   const fact = (name: string, value: number | string | undefined): string[] =>
     value === undefined ? [] : [`${name.padEnd(32)}: ${value}`];
   const count = (cycles: number): string => `${cycles}${cycles === fullest ? '*' : ' '}`.padStart(9);
@@ -35,7 +35,7 @@ export function feedback(loop: LinearLoop, schedule: LoopSchedule, kernel: Kerne
     ),
     `ii = ${kernel.ii}, with ${stagesOf(kernel)} iterations in parallel: ${isOptimal(schedule) ? 'proved optimal' : 'best found'}`,
     ...fact('Collapsed epilog stages', collapsed || undefined),
-    ...fact('Minimum safe trip count', leastTrips),
+    ...fact('Minimum safe trip count', leastTripsOf(kernel)),
     ...[...limitsOf(loop, schedule, kernel), ...bankWarnings(loop, kernel)].map((message) =>
       words(message).replaceAll('→', '->'),
     ),
