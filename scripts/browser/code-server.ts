@@ -35,6 +35,20 @@ export function createProfile(home: string, settings: object = {}): void {
   writeFileSync(join(home, 'data/User/settings.json'), JSON.stringify({ ...quietSettings, ...settings }));
 }
 
+/** VS Code takes a display language only from a language pack. An empty one leaves its own words in English. */
+export function addLanguagePack(home: string, locale: string): void {
+  const folder = join(home, 'extensions/language-pack');
+  const words = join(folder, 'words.json');
+  const localizations = [{ languageId: locale, translations: [{ id: 'vscode', path: 'words.json' }] }];
+  const manifest = { name: 'pack', publisher: 'test', version: '1.0.0', engines: { vscode: '*' } };
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(words, JSON.stringify({ contents: {} }));
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ ...manifest, contributes: { localizations } }));
+  const extensions = [{ extensionIdentifier: { id: 'test.pack' }, version: manifest.version }];
+  const packs = { [locale]: { hash: 'empty', label: locale, extensions, translations: { vscode: words } } };
+  writeFileSync(join(home, 'data/languagepacks.json'), JSON.stringify(packs));
+}
+
 /** The same flags select the profile in desktop VS Code. */
 export function profileFlags(home: string): string[] {
   return [`--user-data-dir=${join(home, 'data')}`, `--extensions-dir=${join(home, 'extensions')}`];

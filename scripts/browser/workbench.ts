@@ -1,6 +1,6 @@
 import type { Browser, BrowserContextOptions, FrameLocator, Locator, Page } from 'playwright-core';
 import { launchChromium } from './chromium';
-import { serve } from './code-server';
+import { addLanguagePack, serve } from './code-server';
 
 interface Options extends BrowserContextOptions {
   readonly restricted?: boolean;
@@ -20,7 +20,9 @@ export class Workbench {
   }
 
   static async start(home: string, { restricted, ...context }: Options = {}): Promise<Workbench> {
-    const flags = [...(restricted ? [] : ['--disable-workspace-trust']), `--locale=${context.locale ?? 'en'}`];
+    const { locale = 'en' } = context;
+    if (locale !== 'en') addLanguagePack(home, locale);
+    const flags = [...(restricted ? [] : ['--disable-workspace-trust']), `--locale=${locale}`];
     const [server, browser] = await Promise.all([serve(home, flags), launchChromium()]);
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...context });
     page.setDefaultTimeout(60_000);
@@ -43,6 +45,11 @@ export class Workbench {
       payload: JSON.stringify(Object.entries(payload)),
     });
     await this.page.goto(`http://${this.server.host}/?${query}`);
+    await this.page.locator('.statusbar').waitFor();
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
     await this.page.locator('.statusbar').waitFor();
   }
 

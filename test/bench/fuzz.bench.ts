@@ -31,7 +31,7 @@ export async function bench() {
     for (let seed = 0; seed < inputs; seed++) {
       current[0] = seed;
       const started = performance.now();
-      await fuzz(language, seed, seed % 50 === 0 ? 'all' : seed % 5 === 0 ? 'features' : 'parse').catch((error) => {
+      await fuzz(language, seed).catch((error) => {
         const stack = String(error.stack).split('\n').slice(0, 4).join('\n');
         const kind = stack
           .replace(/\(\d+:.*/, '')

@@ -10,7 +10,7 @@ async function main() {
   const workbench = await Workbench.start(dirname(values['user-data-dir']));
   const { page } = workbench;
   // VS Code calls these two where a test run in a browser logs and ends.
-  await page.exposeFunction('codeAutomationLog', (level, parts) => level === 'log' && console.log(...parts));
+  await page.exposeFunction('codeAutomationLog', () => {});
   await page.exposeFunction('codeAutomationExit', (code) => workbench.stop().then(() => process.exit(code)));
   await workbench.open(positionals[0], {
     extensionDevelopmentPath: workbench.uri(values.extensionDevelopmentPath),

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { runTests, runVSCodeCommand } from '@vscode/test-electron';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -24,12 +24,15 @@ test('installed into a clean VS Code, it passes the suite', async () => {
   else await runVSCodeCommand([...profileFlags(home), '--install-extension', vsix]);
   await bundle('test/editor/suite/index.ts', join(home, 'suite.js'));
 
-  const status = await runTests({
+  await runTests({
     // Without code-server, desktop VS Code is downloaded.
     vscodeExecutablePath: hasCodeServer ? resolve('test/editor/code-server.ts') : undefined,
     extensionDevelopmentPath: resolve('test/editor/neighbour'),
     extensionTestsPath: join(home, 'suite.js'),
     launchArgs: [createWorkspace(home), ...profileFlags(home)],
   });
-  expect(status).toBe(0);
+  const results = Object.entries(JSON.parse(readFileSync(join(home, 'results.json'), 'utf8')));
+  console.log(results.map(([name, result]) => `${name}: ${result}`).join('\n'));
+  expect(results).not.toEqual([]);
+  expect(results.filter(([, result]) => result !== 'passed')).toEqual([]);
 });

@@ -59,10 +59,11 @@ function askEverything(analysis: Analysis, source: Source, random: Random): void
 }
 
 /** How far an input is taken: the first wave; every function of it; or also the slow waves, panels and compile. */
-export type Depth = 'parse' | 'features' | 'all';
+const depthOf = (seed: number) => (seed % 50 === 0 ? 'all' : seed % 5 === 0 ? 'features' : 'parse');
 
 /** Throws whatever goes wrong with one input. */
-export async function fuzz(language: Language, seed: number, depth: Depth): Promise<void> {
+export async function fuzz(language: Language, seed: number): Promise<void> {
+  const depth = depthOf(seed);
   const { uri, text, random } = fuzzInput(language, seed);
   const file = fileOf(language, uri, text);
   const { source } = file;

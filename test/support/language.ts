@@ -26,6 +26,7 @@ export function contextOf(options: Partial<Options> = {}, files = {}): Context {
     options: { ...defaultOptions, budget: 0, ...options },
     signal: new AbortController().signal,
     progress() {},
+    log() {},
   };
 }
 

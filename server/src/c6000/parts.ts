@@ -13,6 +13,7 @@ export type Part = (program: Program, source: Source, context: Context) => Analy
 export function analyzeParts(parts: readonly Part[], program: Program, source: Source, context: Context): Analysis {
   const failure = (thrown: unknown, soFar: Analysis = { diagnostics: [] }): Analysis => {
     context.signal.throwIfAborted();
+    if (!(thrown instanceof Refused)) context.log(thrown);
     const reason = thrown instanceof Error ? thrown.message : String(thrown);
     const message = msg('A part of the analysis failed, so its results are missing: {reason}', { reason });
     const note =
@@ -36,7 +37,7 @@ export function analyzeParts(parts: readonly Part[], program: Program, source: S
       if (!part.refine) return;
       const improve = (better: Analysis): void => {
         latest[index] = better;
-        if (running > 0) refinement.publish(merge(program, latest));
+        if (running > 0) refinement.publish(merge(program, latest, context));
       };
       const last = await part
         .refine({ ...refinement, publish: improve })
@@ -45,13 +46,15 @@ export function analyzeParts(parts: readonly Part[], program: Program, source: S
       improve(last);
     };
     await Promise.all(first.map(run));
-    return merge(program, latest);
+    return merge(program, latest, context);
   }
 
-  return first.some((part) => part.refine) ? { ...merge(program, first), refine } : merge(program, first);
+  return first.some((part) => part.refine)
+    ? { ...merge(program, first, context), refine }
+    : merge(program, first, context);
 }
 
-function merge(program: Program, given: readonly Analysis[]): Analysis {
+function merge(program: Program, given: readonly Analysis[], { log }: Context): Analysis {
   const parts = [...given];
   /** The parts' answers. A failure is passed on only where no other part has anything to say. */
   function ask<T>(question: (part: Analysis) => T | readonly T[] | undefined): T[] {
@@ -65,6 +68,7 @@ function merge(program: Program, given: readonly Analysis[]): Analysis {
       }
     });
     if (answers.length === 0 && failures.length > 0) throw failures[0];
+    failures.forEach(log);
     return answers as T[];
   }
   return {

@@ -12,6 +12,8 @@ export interface Context {
   readonly signal: AbortSignal;
   /** Says how a long command is getting on. */
   progress(status: Message): void;
+  /** Records a fault of Slotwise's own that the work goes on after. */
+  log(error: unknown): void;
 }
 
 export interface CompileRequest {

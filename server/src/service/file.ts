@@ -27,10 +27,7 @@ export interface Preferences {
   readonly severities: Severities;
 }
 
-export interface Surroundings extends Omit<Context, 'options'> {
-  /** Records a fault of Slotwise's own. */
-  log(error: unknown): void;
-}
+export type Surroundings = Omit<Context, 'options'>;
 
 /** A failure as the user is told of it. One that is not theirs is also logged. */
 export function problemOf(error: unknown, log: Surroundings['log']): Message {
@@ -172,12 +169,11 @@ export class SourceFile {
     failure: (diagnostics: Diagnostic[]) => T,
   ): Promise<T> {
     if (this.refusal) return failure([this.refusal]);
-    const { host, signal, progress } = around;
     const start = lineSpan(this.source.uri, 0, 0, 0);
     try {
-      return await work({ host, signal, progress, options: this.options });
+      return await work({ ...around, options: this.options });
     } catch (error) {
-      if (signal.aborted || error instanceof UsageError) throw error;
+      if (around.signal.aborted || error instanceof UsageError) throw error;
       if (error instanceof Refused) {
         const { diagnostic } = error;
         return failure([origin(diagnostic.span).uri === start.uri ? diagnostic : { ...diagnostic, span: start }]);

@@ -1,18 +1,20 @@
 // Runs inside VS Code's extension host, against the installed extension.
+import './c6000';
+import './languages';
 import './workspace';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { cases, closeAll } from './support';
 
+/** The results go to a file beside the bundle, as not every VS Code passes on what its extension host prints. */
 export async function run() {
-  let failures = 0;
+  const results: Record<string, string> = {};
   for (const { name, body } of cases) {
-    try {
-      await body();
-      console.log(`  ok      ${name}`);
-    } catch (error) {
-      failures++;
-      console.log(`  FAILED  ${name}\n${error.stack}`);
-    }
+    results[name] = await body().then(
+      () => 'passed',
+      (error) => String(error.stack).split('\n', 3).join('\n'),
+    );
     await closeAll();
   }
-  if (failures > 0) throw new Error(`${failures} of ${cases.length} failed`);
+  writeFileSync(join(__dirname, 'results.json'), JSON.stringify(results));
 }

@@ -4,15 +4,23 @@ import * as vscode from 'vscode';
 
 export const cases: { name: string; body: () => Promise<void> }[] = [];
 
-export function test(name, body) {
+export function test(name: string, body: () => Promise<void>) {
   cases.push({ name, body });
 }
+
+export const conflict = `
+        .text
+_f:     MPY     .M1     A1, A2, A3
+||      MPY     .M1     A4, A5, A6
+        B       .S2     B3
+        NOP     5
+`;
 
 export const execute = vscode.commands.executeCommand;
 
 /** Tries until the assertions in `attempt` hold, as results arrive in waves. */
 export async function eventually(attempt) {
-  for (const deadline = Date.now() + 45_000; ; await sleep(100)) {
+  for (const deadline = Date.now() + 20_000; ; await sleep(100)) {
     try {
       return await attempt();
     } catch (error) {
@@ -109,6 +117,13 @@ export function output(expected) {
     const shown = vscode.window.visibleTextEditors.map((editor) => editor.document).filter((d) => d.isUntitled);
     return matching(shown, (document) => document.getText(), expected);
   });
+}
+
+/** Runs `body` with a setting of Slotwise's changed. */
+export async function withSetting(name, value, body) {
+  const set = (to) => vscode.workspace.getConfiguration('slotwise').update(name, to, vscode.ConfigurationTarget.Global);
+  await set(value);
+  await body().finally(() => set(undefined));
 }
 
 export async function closeAll() {

@@ -1,17 +1,9 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { codesOf, diagnostic, eventually, execute, open, openUnsaved, read, test, uriOf } from './support';
+import { codesOf, conflict, diagnostic, eventually, execute, open, openUnsaved, read, test, uriOf } from './support';
 
 const slotwise = vscode.extensions.getExtension('slotwise.slotwise');
-
-const conflict = `
-        .text
-_f:     MPY     .M1     A1, A2, A3
-||      MPY     .M1     A4, A5, A6
-        B       .S2     B3
-        NOP     5
-`;
 
 /** DOTP2 came with the C64x. */
 const newer = conflict.replace('MPY ', 'DOTP2').replace('||', '  ');
