@@ -5,11 +5,15 @@ import { dependencesOf, type Edge } from './dependences';
 import type { Kernel } from './kernel';
 import { breakCircuit, copyFor } from './lifetimes';
 import { Partitioner } from './partition';
-import { TUNE } from './placement';
 import { resourceBoundOf } from './resources';
 import { applyPartition, structureOf } from './sides';
 
 /* One try at one interval: add the moves that lifetimes need, partition, complete, and learn from what fails. */
+
+/** Past these, a fresh try does better than more of the same one. */
+const most = { partitions: 8, completions: 4, copies: 3 };
+
+const heat = { fresh: 0.35, near: 0.08 };
 
 type Split = ReturnType<typeof applyPartition>;
 
@@ -32,12 +36,16 @@ function fits(body: Body, ii: number): boolean {
 }
 
 /** Adds moves until no value lives longer than the interval. */
-function shortenLifetimes(body: Body, ii: number, effort: Effort): boolean {
-  const slowShare = effort.random.pick([0, 0, 0.5, 1]);
-  for (let remedies = 0, most = 16 + 2 * body.nodes.length; remedies < most; remedies++) {
+export function shortenLifetimes(body: Body, ii: number, effort: Effort): boolean {
+  // After the partition, a clone could lose the side that it reads from.
+  const taste = {
+    slowShare: effort.random.pick([0, 0, 0.5, 1]),
+    clones: !body.nodes[0].side && effort.random.below(2) === 0,
+  };
+  for (let remedies = 0, limit = 16 + 2 * body.nodes.length; remedies < limit; remedies++) {
     const circuit = circuitOf(body, ii, effort);
     if (!circuit) return true;
-    if (!breakCircuit(body, circuit, effort.random, slowShare) || !fits(body, ii)) break;
+    if (!breakCircuit(body, circuit, effort.random, taste) || !fits(body, ii)) break;
   }
   return false;
 }
@@ -76,10 +84,10 @@ export function attempt(original: Body, ii: number, effort: Effort, followsPins:
   if (!shortenLifetimes(base, ii, effort)) return failure;
   const structure = structureOf(base);
   const partitioner = new Partitioner(base, structure, ii, effort.random);
-  for (let round = 0, completions = 0; round < TUNE.rounds && completions < TUNE.completions; round++) {
-    const moves = (round === 0 ? TUNE.moves : TUNE.moves / 3) * structure.groups.length;
+  for (let round = 0, completions = 0; round < most.partitions && completions < most.completions; round++) {
+    const moves = (round === 0 ? 90 : 30) * structure.groups.length;
     effort.spent += moves / 3;
-    const partition = partitioner.anneal(moves, round === 0 && !followsPins ? TUNE.hot : TUNE.cool);
+    const partition = partitioner.anneal(moves, round === 0 && !followsPins ? heat.fresh : heat.near);
     if (!partition) return round === 0 ? { obstacle: 'partition' } : failure;
     const split = applyPartition(base, structure, partition, effort.random);
     const circuit = circuitOf(split.body, ii, effort);
@@ -88,22 +96,11 @@ export function attempt(original: Body, ii: number, effort: Effort, followsPins:
 
     for (
       let copies = 0;
-      copies === 0 || (copies < TUNE.copies && failure.file === undefined && loosen(split.body, failure, ii, effort));
+      copies === 0 || (copies < most.copies && failure.file === undefined && loosen(split.body, failure, ii, effort));
       copies++
     ) {
       const result = complete(split.body, ii, effort);
       if (!('obstacle' in result)) return result;
-      if (TUNE.log)
-        console.log(
-          '   ',
-          result.obstacle,
-          result.file,
-          split.body.nodes.length,
-          result.edges
-            ?.slice(0, 3)
-            .map((e) => `${e.kind} ${e.through}`)
-            .join(),
-        );
       failure = result;
       completions++;
       if (copies > 0) continue;

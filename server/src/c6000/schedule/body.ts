@@ -19,6 +19,8 @@ export interface Web {
   home?: Register;
   /** The other word of its register pair. */
   partner?: { readonly web: number; readonly high: boolean };
+  /** A web that a second set of instructions gives the same values. */
+  clone?: number;
   /** Required by a directive. */
   readonly pinned?: Side;
   /** Chosen by the partition. */

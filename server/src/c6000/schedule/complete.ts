@@ -4,7 +4,7 @@ import { kernelFaults, kernelStalls } from '../check/kernel';
 import { sides } from '../isa/registers';
 import { allocate } from './allocation';
 import { assemble, normalise } from './assemble';
-import { type Body, isCounting } from './body';
+import { type Body, type Choice, isCounting } from './body';
 import { dependencesOf, type Edge } from './dependences';
 import { lengthOf } from './expand';
 import { type Kernel, kernelPackets } from './kernel';
@@ -73,7 +73,24 @@ function shortest(search: Search, found: Kernel): Kernel {
   return best;
 }
 
-/** `start` gives cycles to begin from, where another search has found some. */
+/** The kernel for cycles and forms that the solver has chosen. Where they miss a rule, the search starts from them. */
+export function adopt(
+  body: Body,
+  ii: number,
+  choices: readonly Choice[],
+  found: readonly number[],
+  effort: Effort,
+): Kernel | Failure {
+  const { edges } = dependencesOf(body);
+  if (edges.every(({ from, to, latency, distance }) => found[to] - found[from] >= latency - ii * distance)) {
+    const cycles = normalise(body, edges, found, ii);
+    const registers = allocate(body, reservationsOf(body).lifetimes, cycles, ii, effort.random);
+    const kernel = typeof registers === 'string' ? undefined : assemble(body, ii, choices, cycles, registers);
+    if (kernel && isSound(kernel, body)) return kernel;
+  }
+  return complete(body, ii, effort, found);
+}
+
 export function complete(body: Body, ii: number, effort: Effort, start?: readonly number[]): Kernel | Failure {
   const graph = dependencesOf(body);
   const timing = earliestCycles(graph, ii);

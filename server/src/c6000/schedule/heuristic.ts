@@ -8,7 +8,6 @@ import type { Effort, Obstacle } from './complete';
 import { essentialDependences } from './dependences';
 import { lengthOf } from './expand';
 import type { Kernel } from './kernel';
-import { TUNE } from './placement';
 import { resourceBoundOf } from './resources';
 
 /** A body, and the least interval that its resources and recurrences allow. */
@@ -52,7 +51,6 @@ export function tryInterval(candidates: readonly Candidate[], ii: number, trial:
     const followsPins = Math.floor(tries / open.length) % 2 === 0 && body.nodes.some((node) => node.shape.pin.side);
     effort.spent += 50;
     const result = attempt(body, ii, effort, followsPins);
-    if (TUNE.log) console.log(ii, 'obstacle' in result ? result.obstacle : 'ok', followsPins, effort.spent);
     if ('obstacle' in result) {
       if (progress.indexOf(result.obstacle) > progress.indexOf(obstacle)) obstacle = result.obstacle;
       continue;
@@ -86,7 +84,7 @@ export function heuristicSchedule(
   const failed: Attempted[] = [];
   for (let ii = bound; ii <= limit; ii += Math.ceil(1.6 ** (failed.length - 3))) {
     const steps = stepsPerInterval / (1 + failed.length / 2);
-    const result = tryInterval(candidates, ii, { steps, polish: hasty ? 0 : 3_000, patience: TUNE.patience, seed: 0 });
+    const result = tryInterval(candidates, ii, { steps, polish: hasty ? 0 : 3_000, patience: 100, seed: 0 });
     if (typeof result !== 'string') return { kernel: result, failed };
     failed.push({ ii, obstacle: result });
   }

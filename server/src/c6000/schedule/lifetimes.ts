@@ -1,5 +1,6 @@
 import type { Random } from '../../core/random';
 import type { Body, Node } from './body';
+import { cloneFor } from './clones';
 import { canRedirect, insertCopy, lastWriter, moveShape } from './copies';
 import type { Edge } from './dependences';
 
@@ -73,13 +74,19 @@ function retiming(node: Node, entering: Edge, leaving: Edge): (() => void) | und
   };
 }
 
-/**
- * Applies one remedy to a circuit that is too long for the interval. False if there is none.
- * `slowShare` is the chance that a new copy is MVD, which hides the value for three cycles more.
- */
-export function breakCircuit(body: Body, circuit: readonly Edge[], random: Random, slowShare: number): boolean {
+/** The remedies that one try prefers. */
+export interface Taste {
+  /** The chance that a new copy is MVD, which hides the value for three cycles more. */
+  readonly slowShare: number;
+  /** Counts again where it can, instead of copying. */
+  readonly clones: boolean;
+}
+
+/** Applies one remedy to a circuit that is too long for the interval. False if there is none. */
+export function breakCircuit(body: Body, circuit: readonly Edge[], random: Random, taste: Taste): boolean {
   const { nodes, webs } = body;
-  const remedies = circuit
+  const clones = taste.clones ? circuit.flatMap((edge) => cloneFor(body, edge) ?? []) : [];
+  const others = circuit
     .flatMap((edge, place) => {
       const before = circuit[(place + circuit.length - 1) % circuit.length];
       const found = [retiming(nodes[edge.from], before, edge)];
@@ -87,12 +94,13 @@ export function breakCircuit(body: Body, circuit: readonly Edge[], random: Rando
       if (web === undefined || !edge.reuse) return found;
       // A copy would wait for the very same write.
       const waitsForIt = before.kind === 'flow' && before.web === web;
-      if (!waitsForIt) found.push(copyFor(body, edge, random.fraction() < slowShare));
+      if (!waitsForIt) found.push(copyFor(body, edge, random.fraction() < taste.slowShare));
       if (edge.distance === 0 || webs[web].entry || webs[web].partner || webs[web].home) return found;
       const later = nodes.filter((each, at) => at > edge.to && at <= edge.from && each.writes.includes(web));
       return [...found, ...later.map((writer) => () => splitTail(body, web, writer))];
     })
     .filter((remedy) => remedy !== undefined);
+  const remedies = clones.length > 0 ? clones : others;
   if (remedies.length > 0) random.pick(remedies)();
   return remedies.length > 0;
 }

@@ -3,7 +3,6 @@ import { stallsOnCrossRead } from '../isa/claims';
 import { sides } from '../isa/registers';
 import { type Body, isDedicated, type Node } from './body';
 import { moveShape } from './copies';
-import { TUNE } from './placement';
 import { freePredicates, freeRegisters, predicateWebs } from './register-file';
 import { heldCycles, unitBit, unitsIn } from './resources';
 import { type Partition, reachOf, type Structure } from './sides';
@@ -11,7 +10,16 @@ import { type Partition, reachOf, type Structure } from './sides';
 /* Splits a loop between the A and B sides by simulated annealing. It counts uses and knows nothing of cycles. */
 
 /** Costs, against 1 for each use too many of a unit or path. */
-const cost = { copy: 0.22, invariantCopy: 0.03, cross: 0.04, stall: 0.04, delay: 0.06, crowding: 0.02, impossible: 4 };
+const cost = {
+  copy: 0.22,
+  invariantCopy: 0.03,
+  cross: 0.04,
+  stall: 0.04,
+  delay: 0.06,
+  crowding: 0.02,
+  discouraged: 0.4,
+  impossible: 4,
+};
 
 const none = -1;
 const setSizes = Array.from({ length: 16 }, (_, set) => unitsIn(set).length);
@@ -158,7 +166,7 @@ export class Partitioner {
     const site = this.sites[at];
     if (!site) return;
     const group = site.loadedGroup !== none && this.random.below(2) === 0 ? site.loadedGroup : site.group;
-    this.bias[group] += (this.side[group] === 0 ? -1 : 1) * TUNE.bias * this.random.fraction();
+    this.bias[group] += (this.side[group] === 0 ? -1 : 1) * cost.discouraged * this.random.fraction();
   }
 
   private change(): () => void {

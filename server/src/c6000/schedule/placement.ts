@@ -10,6 +10,9 @@ import { type Lifetime, type Reservations, registerFiles } from './reservations'
 /** Keeps cycles positive, so that `%` is the slot. */
 const laps = 1024;
 
+/** The share of a constraint's added weight that outlasts a thousand steps. */
+const remembered = 0.7;
+
 export class Placement {
   readonly cycles: Int32Array;
   readonly chosen: Int32Array;
@@ -34,7 +37,6 @@ export class Placement {
   private readonly weights: Int32Array;
   private readonly broken: number[] = [];
   private readonly placeInBroken: Int32Array;
-  private readonly movedAt: Int32Array;
   private step = 0;
   /** Registers are worth weighing only once they have run short. */
   private countsRegisters = false;
@@ -77,7 +79,6 @@ export class Placement {
     this.limit = Int32Array.from({ length: this.cells }, (_, cell) => capacities[Math.floor(cell / ii)]);
     this.weights = new Int32Array(this.cells + this.edges.length).fill(1);
     this.placeInBroken = new Int32Array(this.weights.length).fill(-1);
-    this.movedAt = new Int32Array(options.length).fill(-100);
     this.earliest = new Int32Array(options.length);
     this.latest = new Int32Array(options.length).fill(2 * laps * ii);
     this.cycles = Int32Array.from(start, (cycle) => cycle + laps * ii);
@@ -155,12 +156,11 @@ export class Placement {
     this.chosen[node] = option;
     this.occupy(node, 1);
     this.settle(node);
-    this.movedAt[node] = this.step;
   }
 
   private forget(): void {
     const { weights } = this;
-    for (let at = 0; at < weights.length; at++) weights[at] = 1 + Math.floor((weights[at] - 1) * TUNE.keep);
+    for (let at = 0; at < weights.length; at++) weights[at] = 1 + Math.floor((weights[at] - 1) * remembered);
   }
 
   private mark(constraint: number, isBroken: boolean): void {
@@ -256,9 +256,7 @@ export class Placement {
   private mend(constraint: number): void {
     this.countsRegisters ||= constraint < registerFiles * this.ii;
     const best = { change: Number.POSITIVE_INFINITY, node: -1, cycle: 0, option: 0, ties: 0 };
-    for (const node of this.suspects(constraint)) {
-      if (this.step - this.movedAt[node] > TUNE.tabu) this.consider(node, best);
-    }
+    for (const node of this.suspects(constraint)) this.consider(node, best);
     if (best.change >= 0) this.weights[constraint]++;
     if (best.change <= 0) this.move(best.node, best.cycle, best.option);
   }
@@ -296,8 +294,8 @@ export class Placement {
     let [low, high] = [now - ii, now + ii];
     for (const edge of this.incoming[node]) low = Math.max(low, cycles[edges[edge].from] + gaps[edge]);
     for (const edge of this.outgoing[node]) high = Math.min(high, cycles[edges[edge].to] - gaps[edge]);
-    const first = Math.max(this.earliest[node], Math.min(low, high, now) - TUNE.margin);
-    const last = Math.min(this.latest[node], Math.max(low, high, now) + TUNE.margin);
+    const first = Math.max(this.earliest[node], Math.min(low, high, now) - 1);
+    const last = Math.min(this.latest[node], Math.max(low, high, now) + 1);
 
     this.occupy(node, -1);
     const present = this.edgeCost(node, now) + this.resourceCost(node, now, unit);
@@ -322,17 +320,3 @@ export class Placement {
     this.occupy(node, 1);
   }
 }
-export const TUNE = {
-  keep: 0.7,
-  tabu: 0,
-  rounds: 8,
-  completions: 4,
-  copies: 3,
-  bias: 0.4,
-  moves: 90,
-  cool: 0.08,
-  hot: 0.35,
-  patience: 100,
-  margin: 1,
-  ...JSON.parse((globalThis as { TUNE?: string }).TUNE ?? '{}'),
-};
