@@ -5,8 +5,9 @@ import { doubleOf, singleOf } from '../../server/src/c6000/sim/meanings/float-fo
 import { words } from '../../server/src/core/message';
 import { fullKernel, listing, load } from '../c6000/sim/support';
 import { scratchFolder } from '../support/scratch';
+import { compareLibrary } from './c6000-library';
 import { compareManual } from './c6000-manual';
-import { type Twin, twins } from './c6000-twins';
+import { differences, type Twin, twins } from './c6000-twins';
 
 const passes = 1_000_000;
 
@@ -34,9 +35,10 @@ async function speed() {
   for (const { name, cpu, text } of kernels) {
     const { simulator, prepare } = await load(text, cpu);
     const call = await prepare(`dot(f32[${passes + 8}], &1, ${2 * passes})`);
+    const bundled = new Simulator(simulator.image.program, cpu);
     const rates = Array.from({ length: 7 }, () => {
       const start = process.cpuUsage();
-      const { cycles, fault } = new Simulator(simulator.image.program, cpu).run(call);
+      const { cycles, fault } = bundled.run(call);
       if (fault) throw new Error(words(fault.message));
       return cycles / process.cpuUsage(start).user;
     });
@@ -48,7 +50,7 @@ async function runTwin(file: string, { name, args }: Twin) {
   const text = readFileSync(file, 'latin1');
   const entry = /^\s*\.(?:global|def)\s+(\w+)/im.exec(text)?.[1];
   const run = await load(text, name.slice(0, 4));
-  return run(`${entry}(${args})`, { scramble: 1, pad: 1024 });
+  return run(`${entry}(${args})`, { scramble: 1, pad: 1024, unrollAfter: 4 });
 }
 
 function outputsOf(run, { name, returns }: Twin): number[] {
@@ -90,7 +92,7 @@ async function compareTwins(corpus: string) {
   for (const twin of twins) {
     const { verdict, cycles, stalls } = await compare(corpus, twin);
     console.log(
-      `| ${twin.name} | ${verdict} | ${cycles ?? ''} | ${stalls ?? ''} | ${twin.formula} | ${cycles ? twin.formula - cycles : ''} |`,
+      `| ${twin.name} | ${verdict}${twin.name in differences ? ` (${differences[twin.name]})` : ''} | ${cycles ?? ''} | ${stalls ?? ''} | ${twin.formula} | ${cycles ? twin.formula - cycles : ''} |`,
     );
     if (cycles) gaps.push(twin.formula - cycles);
     if (verdict === 'same') same++;
@@ -107,5 +109,6 @@ export async function bench({ corpus }) {
   await speed();
   if (!corpus) return;
   await compareTwins(corpus);
+  await compareLibrary(corpus);
   await compareManual(corpus);
 }

@@ -111,7 +111,7 @@ export const twins: readonly Twin[] = [
   float('sp_dotprod', 'f32[64], f32[64], 64', 64 / 2 + 25, 1),
   float('sp_fir_r2', 'f32[88], f32[24], f32[64], 24, 64', (24 * 64) / 2 + 34),
   float('sp_fircirc', 'f32[64], f32[30], f32[100], 6, 7, 30, 100', ((2 * 30 + 10) * 100) / 4 + 18),
-  float('sp_iirlat', 'f32[20], 20, f32[12], 12, f32[13], f32[20]', (6 * 2 + 29) * 20 + 25),
+  float('sp_iirlat', 'f32[20], 20, f32[12], 12, f32[13], f32[20]', (6 * Math.floor((12 - 1) / 4) + 29) * 20 + 25),
   float('sp_lms', 'f32[64]+2, f32[36], f32[16], f32[16], 0.01, 0.5, 36, 16', (36 + 35) * 16 + 21, 1),
   float('sp_mat_mul_cplx', 'f32[24], 3, 4, f32[32], 4, f32[24]', 2 * 3 * 4 * 4 + 33),
   float('sp_mat_trans', 'f32[200], 10, 20, f32[200]', 2 * 10 * 20 + 7),
@@ -121,3 +121,15 @@ export const twins: readonly Twin[] = [
   float('sp_vecrecip', 'f32[100], f32[100], 100', 8 * 24 + 53),
   float('sp_w_vec', 'f32[200], f32[200], 0.75, f32[200], 200', 2 * 99 + 19),
 ];
+
+/** Why twins differ by more than the rounding of a float sum, as read from their source. */
+export const differences: Readonly<Record<string, string>> = {
+  'c62x-corr_gen': 'only in the spare outputs that the header asks for',
+  'c67x-DSPF_fltoq15': 'the linear one rounds down, and the scheduled one to nearest',
+  'c67x-DSPF_dp_biquad': "the scheduled one reloads each coefficient with its neighbour's low word",
+  'c67x-DSPF_dp_fircirc': 'the scheduled one steps 4 samples back for each 4 outputs; its header says forward',
+  'c67x-DSPF_dp_lms': 'the scheduled one loads through B15 while that still holds half a product',
+  'c67x-DSPF_dp_fir_cplx': 'the scheduled one issues MV on a unit that ADDDP holds',
+  'c67x-DSPF_dp_maxval': 'the scheduled one issues SUB on a unit that CMPGTDP holds',
+  'c67x-DSPF_dp_minval': 'the scheduled one issues SUB on a unit that CMPLTDP holds',
+};

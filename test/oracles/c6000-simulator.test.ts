@@ -76,7 +76,7 @@ describe("C functions compiled by GCC's C6000 back end", () => {
       async (flags) => {
         const run = await load(compile(cpu, flags), cpu);
         for (const call of cpu.startsWith('c67') ? calls : integerCalls) {
-          const { problem, changed, result, values } = await run(call, { scramble: 1 });
+          const { problem, changed, result, values } = await run(call, { scramble: 1, unrollAfter: 20 });
           expect.soft({ problem, changed, result, values }, call).toEqual({ changed: [], ...native.get(call) });
         }
       },

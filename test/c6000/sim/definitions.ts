@@ -250,7 +250,7 @@ export const definitions: Record<string, Record<string, Definition>> = {
     DDOTPL2R: (a, b) => join(16, rounded(dot(a >> 16n, b)), rounded(dot(a, b))),
   },
   'l r': { SAT: (a) => sat(32, s40(a)), NORM: (a) => leading(40, a, bit(a, 39)) - 1n },
-  'l l': { ABS: (a) => sat(40, abs(s40(a))), MV: (a) => a, NEG: (a) => -a },
+  'l l': { ABS: (a) => sat(40, abs(s40(a))), NEG: (a) => -a },
   'r r l': {
     ADD: (a, b) => s32(a) + s32(b),
     ADDU: (a, b) => a + b,

@@ -67,6 +67,8 @@ describe('to nearest, to zero, up and down', () => {
 
 test.each([
   ['ADDSP', 'sss', [1.5, 2], 3.5, []],
+  ['SUBSP', 'sss', [1, 2 ** -90], 1, ['inexact']],
+  ['MPYSP', 'sss', [1 + ulp, 1 + ulp], 1 + 2 * ulp, ['inexact']],
   ['ADDSP', 'sss', [Infinity, -Infinity], Number.NaN, ['invalid']],
   ['ADDSP', 'sss', [Number.NaN, 1], Number.NaN, ['nan1']],
   ['ADDSP', 'sss', [smallest / 2, 1], 1, ['denormal1', 'inexact']],

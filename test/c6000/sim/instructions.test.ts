@@ -45,6 +45,7 @@ describe.each(Object.entries(definitions))('operands %s', (shapes, group) => {
     });
     for (const text of [loop, `f: .proc A3,B0,B4\n${loop}\n .endproc`]) {
       const { fault, buffers } = (await load(text)).simulator.run({
+        unrollAfter: sources.length / 2,
         buffers: [encode('i32', sources.flat())],
         registers: { A3: { buffer: 0, offset: 0 }, B0: sources.length, B4: polynomial },
       });

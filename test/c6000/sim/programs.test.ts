@@ -74,6 +74,12 @@ describe('linear code', () => {
     expect([resultHigh, result]).toEqual([1, 1]);
   });
 
+  test('copies all 64 bits of a pair, where the machine copies 40', async () => {
+    const copy = 'MV A7:A6,A5:A4';
+    expect((await run(`f: .proc A6,A7; ${copy}; .endproc A4,A5`, 'f(1, -1)')).resultHigh).toBe(-1);
+    expect((await run(`f: ${copy}`, 'f(A6=1, A7=-1)')).resultHigh).toBe(0xff);
+  });
+
   test('makes a pointer circular with .circ', async () => {
     const ring = `f: .cproc p,mode; .reg q,x,y; .circ q/A5; MVC mode,AMR; MV p,q; LDW *q++[3],x; LDW *q,y; .return y; .endproc`;
     expect((await run(ring, 'f(i32{1,2,3,4}+2, 0x30004)')).result).toBe(2);

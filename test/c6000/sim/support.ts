@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { prepareCall } from '../../../server/src/c6000/sim/call';
 import { decode } from '../../../server/src/c6000/sim/elements';
 import { Simulator } from '../../../server/src/c6000/sim/simulator';
@@ -29,8 +30,12 @@ export async function load(text: string, cpu = 'c674x', options = {}) {
   return Object.assign(runCall, { simulator, prepare });
 }
 
+/** One run. It is made again with every packet unrolled, which must change nothing. */
 export async function simulate(text: string, call = '', cpu = 'c674x', trial = {}) {
-  return (await load(text, cpu))(call, trial);
+  const runCall = await load(text, cpu);
+  const run = await runCall(call, trial);
+  assert.deepEqual(await runCall(call, { ...trial, unrollAfter: 0 }), run);
+  return run;
 }
 
 /** Source from one line: `;` ends a packet, and `||` joins instructions. A label needs its colon. */

@@ -6,8 +6,9 @@ import type { Placed } from '../isa/operation';
 import { crossingOperand, leadRegister, routeOf, sideNumber, unitOf } from '../isa/place';
 import { type Register, registerNumber } from '../isa/registers';
 import type { Statement } from '../syntax/program';
-import { type Op, zeroSlot } from './op';
+import type { Op } from './op';
 import { Stop } from './stop';
+import type { Unrolled } from './unroll';
 
 /* The simulator judges conflicts by rules of its own, so that it can be a witness for or against the checker. */
 
@@ -28,8 +29,6 @@ export interface Bundle {
   readonly members: readonly Member[];
   /** In the order to run them. */
   readonly ops: readonly Op[];
-  /** A bit for each op whose `prompt` register no later op reads, and no other writes at once. */
-  readonly prompt: number;
   readonly conflict: Stop | undefined;
   /** The units and cross paths taken, as bits. */
   readonly resources: number;
@@ -40,6 +39,9 @@ export interface Bundle {
   readonly crossB: number;
   /** Results that stall such a read, by their delay. */
   readonly results: readonly { readonly delay: number; readonly a: number; readonly b: number }[];
+  /** How often it has issued. Once that is often, its ops run as one function. */
+  issues: number;
+  unrolled: Unrolled | undefined;
 }
 
 export function resourcesOf({ placed, fixed }: Seat): number {
@@ -92,26 +94,10 @@ export function clash(seat: Seat, others: readonly Seat[], cpu: Cpu, seated: boo
   );
 }
 
-/** Stores come last, so that a load in the same cycle sees the old value. Before them, readers come before writers. */
+/** Stores come last, so that a load in the same cycle sees the old value. */
 export function inRunningOrder(ops: readonly Op[]): Op[] {
-  const waiting = ops.filter(({ action }) => action !== 'none' && action !== 'store');
-  const order: Op[] = [];
-  while (waiting.length > 0) {
-    const free = waiting.findIndex((op) => !waiting.some((other) => other !== op && reads(other, op.prompt)));
-    order.push(...waiting.splice(Math.max(0, free), 1));
-  }
-  return [...order, ...ops.filter(({ action }) => action === 'store')];
-}
-
-function reads(op: Op, slot: number): boolean {
-  const stored = op.action === 'store' ? [op.data, op.dataHigh] : [];
-  return slot !== zeroSlot && [op.predicate, op.a, op.aHigh, op.b, op.bHigh, ...stored].includes(slot);
-}
-
-function canWriteAtOnce(op: Op, ops: readonly Op[], at: number): boolean {
-  const hinders = (other: Op, place: number): boolean =>
-    place !== at && (other.prompt === op.prompt || (place > at && reads(other, op.prompt)));
-  return op.prompt !== zeroSlot && !ops.some(hinders);
+  const stores = ops.filter(({ action }) => action === 'store');
+  return [...ops.filter(({ action }) => action !== 'none' && action !== 'store'), ...stores];
 }
 
 /** A stall comes whatever the predicates say, but never for loaded data. */
@@ -145,7 +131,8 @@ export function bundleOf(members: readonly Member[], cpu: Cpu, seated: boolean):
   return {
     members,
     ops,
-    prompt: ops.reduce((bits, op, at) => bits | (Number(canWriteAtOnce(op, ops, at)) << at), 0),
+    issues: 0,
+    unrolled: undefined,
     conflict,
     resources: members.reduce((bits, member) => bits | resourcesOf(member), 0),
     holders: members.filter(({ placed }) => placed.form.hold > 1),

@@ -3,7 +3,6 @@ import { machineRegisters } from '../isa/registers';
 import { control, savedGieBit } from './controls';
 import type { Machine } from './machine';
 import type { Alu } from './meanings/alu';
-import { integerMeanings } from './meanings/integer';
 import type { Memory } from './memory';
 import { controlSlots, type Op, statusSlots, zeroSlot } from './op';
 import { hex, Stop } from './stop';
@@ -11,7 +10,6 @@ import type { InFlight } from './trial';
 import { slotName, Writeback } from './writeback';
 
 const amr = control.AMR;
-const { ADD: add, SUB: subtract } = integerMeanings;
 
 /** An instruction that reads its sources over several cycles. */
 interface Reader {
@@ -28,7 +26,7 @@ export class Datapath {
   taken: Op | undefined = undefined;
   target = 0;
 
-  private readonly alu: Alu;
+  readonly alu: Alu;
   private readonly memory: Memory;
   private readonly controls: Int32Array;
   private readers: Reader[] = [];
@@ -45,57 +43,23 @@ export class Datapath {
   }
 
   enabled(op: Op): boolean {
-    return Number(this.registers[op.predicate] !== 0) !== op.skipWhen;
+    return (this.registers[op.predicate] === 0 ? 0 : 1) !== op.skipWhen;
   }
 
-  /**
-   * One cycle. `prompt` has a bit for each op that may write its `prompt` register at once, which saves half
-   * the time of a run.
-   */
-  cycle(ops: readonly Op[], prompt: number): void {
-    const { registers, results, alu } = this;
-    if (this.readers.length > 0) this.readers = this.readers.filter((reader) => this.read(reader));
-    let writtenA = 0;
-    let writtenB = 0;
-    let at = 0;
-    try {
-      for (; at < ops.length; at++) {
-        const op = ops[at];
-        if (op.skipWhen >= 0 && (registers[op.predicate] === 0 ? 0 : 1) === op.skipWhen) continue;
-        const a = registers[op.a] | op.aConstant;
-        const b = registers[op.b] | op.bConstant;
-        let value: number;
-        // The commonest two have call sites of their own, where the engine can inline them.
-        if (op.meaning === add) value = add(a, b, alu);
-        else if (op.meaning === subtract) value = subtract(a, b, alu);
-        else if (op.action === 'word') value = op.meaning(a, b, alu);
-        else if (op.bytes > 0) {
-          value = this.moved(op, a, Math.imul(b, op.scale));
-          this.access(op, op.update === 'post' ? a : value);
-          if (op.update === undefined) continue;
-        } else {
-          this.perform(op, a, b);
-          continue;
-        }
-        if ((prompt >> at) & 1) {
-          registers[op.prompt] = value;
-          writtenA |= op.promptA;
-          writtenB |= op.promptB;
-        } else if (op.bytes === 0) results.send(op, op.data, value, op.delay);
-        // In linear code, what is loaded into the pointer itself comes last.
-        else if (op.action === 'store' || op.delay > 0 || (op.a !== op.data && op.a !== op.dataHigh))
-          results.send(op, op.a, value, 0);
-      }
-    } catch (problem) {
-      if (problem instanceof Stop) problem.statement ??= ops[at].statement;
-      throw problem;
-    }
-    results.land(ops, writtenA, writtenB);
+  /** Whether an earlier instruction has sources still to read. */
+  get reading(): boolean {
+    return this.readers.length > 0;
+  }
+
+  cycle(ops: readonly Op[]): void {
+    if (this.reading) this.readers = this.readers.filter((reader) => this.read(reader));
+    for (const op of ops) if (this.enabled(op)) this.execute(op);
+    this.results.land();
   }
 
   /** Lets every result land, with nothing issuing. */
   drain(): void {
-    while (this.readers.length > 0 || this.results.busy) this.cycle([], 0);
+    while (this.reading || this.results.busy) this.cycle([]);
   }
 
   inFlight(): InFlight[] {
@@ -114,9 +78,18 @@ export class Datapath {
     return [...this.results.inFlight(), ...computing];
   }
 
-  private perform(op: Op, a: number, b: number): void {
+  execute(op: Op): void {
     const { registers, results, machine } = this;
-    if (op.action === 'branch') this.branch(op, a, b);
+    const a = registers[op.a] | op.aConstant;
+    const b = registers[op.b] | op.bConstant;
+    if (op.action === 'word') results.send(op, op.data, op.meaning(a, b, this.alu), op.delay);
+    else if (op.bytes > 0) {
+      const moved = this.moved(op, a, Math.imul(b, op.scale));
+      this.access(op, op.update === 'post' ? a : moved);
+      // In linear code, what is loaded into the pointer itself comes last.
+      const overwritten = op.action === 'load' && op.delay === 0 && (op.a === op.data || op.a === op.dataHigh);
+      if (op.update !== undefined && !overwritten) results.send(op, op.a, moved, 0);
+    } else if (op.action === 'branch') this.branch(op, a, b);
     else if (op.action === 'wide' && op.lastRead === 0)
       this.compute(op, a, registers[op.aHigh], b, registers[op.bHigh], 0);
     else if (op.action === 'wide')
@@ -125,16 +98,21 @@ export class Datapath {
     else if (op.action === 'read-control') results.send(op, op.data, machine.controls.read(a, machine.cycles), 0);
     else if (op.action === 'DINT') machine.controls.suspendInterrupts();
     else if (op.action === 'RINT') machine.controls.resumeInterrupts();
-    else if (op.refusal) throw new Stop(op.refusal);
+    else if (op.refusal) throw new Stop(op.refusal, 'run-fault', op.statement);
   }
 
-  private compute(op: Op, a: number, aHigh: number, b: number, bHigh: number, age: number): void {
+  compute(op: Op, a: number, aHigh: number, b: number, bHigh: number, age: number): void {
     const { alu } = this;
     alu.aHigh = aHigh;
     alu.bHigh = bHigh;
     alu.side = op.side;
     alu.raised = 0;
-    this.results.send(op, op.data, op.meaning(a, b, alu), op.delay - age);
+    try {
+      this.results.send(op, op.data, op.meaning(a, b, alu), op.delay - age);
+    } catch (problem) {
+      if (problem instanceof Stop) problem.statement ??= op.statement;
+      throw problem;
+    }
     if (op.dataHigh !== zeroSlot) this.results.send(op, op.dataHigh, alu.high, op.delayHigh - age);
     if (op.estimates) this.machine.noteEstimate(op.statement);
     if (alu.raised === 0 || op.status === zeroSlot) return;
@@ -165,20 +143,25 @@ export class Datapath {
   }
 
   /** A pointer plus some bytes. AMR may keep its upper bits from changing. */
-  private moved(op: Op, base: number, bytes: number): number {
+  moved(op: Op, base: number, bytes: number): number {
     const settings = this.controls[amr];
     const mode = settings === 0 || op.circular < 0 ? 0 : (settings >> (2 * op.circular)) & 3;
     if (mode === 0) return (base + bytes) | 0;
-    if (mode === 3) throw new Stop(msg('AMR selects the reserved addressing mode for this pointer.'));
+    if (mode === 3)
+      throw new Stop(msg('AMR selects the reserved addressing mode for this pointer.'), 'run-fault', op.statement);
     const block = (2 << ((settings >> (11 + 5 * mode)) & 31)) - 1;
     return (base & ~block) | ((base + bytes) & block);
   }
 
-  private access(op: Op, address: number): void {
+  access(op: Op, address: number): void {
     const { bytes, statement } = op;
     const { memory, registers, results } = this;
     if (address & op.alignment) {
-      throw new Stop(msg('The address {address} is not a multiple of {bytes}.', { address: hex(address), bytes }));
+      throw new Stop(
+        msg('The address {address} is not a multiple of {bytes}.', { address: hex(address), bytes }),
+        'run-fault',
+        statement,
+      );
     }
     if (op.alignment === 0 && this.moved(op, address, bytes - 1) !== ((address + bytes - 1) | 0))
       this.accessWrapped(op, address);
@@ -205,7 +188,7 @@ export class Datapath {
   }
 
   /** `count` is the register of BDEC or BPOS, and otherwise zero. */
-  private branch(op: Op, target: number, count: number): void {
+  branch(op: Op, target: number, count: number): void {
     if (count < 0) return;
     if (this.taken) {
       throw new Stop(msg('Two branches are taken in one cycle.'), 'run-fault', op.statement, this.taken.statement);

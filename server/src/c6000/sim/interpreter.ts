@@ -127,7 +127,7 @@ export class Interpreter implements Frame {
       if (datapath.enabled(op)) this.traceUnset(op, marks);
     }
     datapath.results.atOnce = ops.length === 1;
-    datapath.cycle(ops, 0);
+    datapath.cycle(ops);
     for (let at = 0; at < marks.length; at += 2) unset[marks[at]] = marks[at + 1];
     unset[zeroSlot] = 0;
     if (ops.length === 0) machine.cycles++;

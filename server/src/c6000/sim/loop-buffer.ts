@@ -7,6 +7,8 @@ import { numberIn, type Packet } from './packet';
 import { Stop } from './stop';
 
 const longestBody = 48;
+/** Longer than any body, and still a small integer to the engine. */
+const unknownLength = 1 << 20;
 /** ILC and the loop's predicate reach the buffer this many cycles late. */
 const lag = 3;
 
@@ -31,8 +33,8 @@ export class LoopBuffer {
   private readonly ii: number;
   private readonly form: string;
   private readonly body: (readonly Member[])[] = [];
-  /** The body's length in whole stages. Infinite until SPKERNEL is met. */
-  private length = Infinity;
+  /** The body's length in whole stages. Unknown until SPKERNEL is met. */
+  private length = unknownLength;
   private delay = 0;
   private reloadsAtOnce = false;
   private reloadRequested = false;
@@ -43,12 +45,14 @@ export class LoopBuffer {
   private draining = false;
   /** The predicate in the last few cycles, the newest in bit 0. */
   private conditions = 0;
-  private readonly merged = new Map<number, Bundle>();
+  /** What the kernel issues in each of its cycles. */
+  private readonly kernel: (Bundle | undefined)[] = [];
 
   constructor(
     readonly opening: Member,
     private readonly controls: Int32Array,
     private readonly cpu: Cpu,
+    private readonly overlaps: Map<string, Bundle>,
   ) {
     this.ii = numberIn(opening.placed.operands[0]);
     this.form = opening.op.mnemonic;
@@ -70,18 +74,13 @@ export class LoopBuffer {
   /** What issues in this cycle, given the packet that the program offers. */
   issue(packet: Packet | undefined): Bundle {
     const { now, current } = this;
-    const loading = this.length === Infinity;
+    const loading = this.length === unknownLength;
     if (packet || loading || this.invocations.length > 1) return this.merge(packet, loading);
-    // Otherwise the ages of the youngest and the oldest iteration tell what issues.
     const age = now - current.start;
-    const youngest = age - (current.count - 1) * this.ii;
-    const key = youngest * 256 + (age < this.length ? age : 128 + (age % this.ii));
-    let bundle = this.merged.get(key);
-    if (!bundle) {
-      bundle = this.merge(undefined, false);
-      this.merged.set(key, bundle);
-    }
-    return bundle;
+    if (age < this.length || !current.open) return this.merge(undefined, false);
+    const phase = age % this.ii;
+    this.kernel[phase] ??= this.merge(undefined, false);
+    return this.kernel[phase];
   }
 
   /**
@@ -151,11 +150,15 @@ export class LoopBuffer {
       return;
     }
     const early = this.form === 'SPLOOPD' && now <= lag;
-    const enoughLeft = this.controls[control.ILC] >>> 0 >= this.length / this.ii;
-    this.draining = requested && loaded && !early && enoughLeft && !this.opening.statement.predicate;
+    this.draining = requested && loaded && !early && this.canRestart();
     if (this.draining) current.open = false;
     else this.startIteration(current, early);
     if (!current.open && this.reloadsAtOnce) this.reloadRequested = true;
+  }
+
+  /** After an interrupt, the iterations that are left must fill the pipeline again. */
+  private canRestart(): boolean {
+    return this.controls[control.ILC] >>> 0 >= this.length / this.ii && !this.opening.statement.predicate;
   }
 
   private merge(packet: Packet | undefined, loading: boolean): Bundle {
@@ -175,14 +178,18 @@ export class LoopBuffer {
       if (this.current.count === 0) own = own.filter(once);
     }
     for (const member of packet?.loopControls ?? []) this.obey(member, loading);
-    if (this.body.length >= longestBody && this.length === Infinity) {
+    if (this.body.length >= longestBody && this.length === unknownLength) {
       throw new Stop(
         msg('No SPKERNEL follows within {cycles} cycles.', { cycles: longestBody }),
         'run-fault',
         this.opening.statement,
       );
     }
-    return bundleOf([...buffered, ...own], this.cpu, false);
+    const members = [...buffered, ...own];
+    const key = members.map(({ op }) => op.id).join();
+    const bundle = this.overlaps.get(key) ?? bundleOf(members, this.cpu, false);
+    this.overlaps.set(key, bundle);
+    return bundle;
   }
 
   private obey({ op, placed }: Member, loading: boolean): void {

@@ -83,7 +83,11 @@ export class Memory {
     const offset = address - region.base;
     if (offset < 0 || offset + bytes > region.size) {
       const where = this.whereabouts(region, offset, bytes);
-      throw new Stop(msg('The store to {address} is {where}.', { address: hex(address), where }));
+      throw new Stop(
+        msg('The store to {address} is {where}.', { address: hex(address), where }),
+        'run-fault',
+        statement,
+      );
     }
     const at = offset + region.pad;
     if (bytes === 2) region.view.setInt16(at, value, true);
@@ -96,7 +100,11 @@ export class Memory {
     const distance = offset < 0 ? -offset : offset + bytes - region.size;
     if (region === nowhere || distance > region.pad) {
       const where = this.whereabouts(region, offset, bytes);
-      throw new Stop(msg('The load from {address} is {where}.', { address: hex(region.base + offset), where }));
+      throw new Stop(
+        msg('The load from {address} is {where}.', { address: hex(region.base + offset), where }),
+        'run-fault',
+        statement,
+      );
     }
     const overread = offset < 0 ? region.before : region.after;
     if (distance > overread.bytes) Object.assign(overread, { bytes: distance, statement });

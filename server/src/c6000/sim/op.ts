@@ -64,10 +64,6 @@ export class Op {
   dataHigh = zeroSlot;
   delay = 0;
   delayHigh = 0;
-  /** The machine register that it writes with no delay, where that is a word result or a pointer; and the same as a bit. */
-  prompt = zeroSlot;
-  promptA = 0;
-  promptB = 0;
   /** The cycle of its last read, counted from issue. */
   lastRead = 0;
   meaning: Meaning = () => 0;
@@ -229,8 +225,6 @@ export class Decoder {
       [op.delay = 0, op.delayHigh = 0] = form.operands[result]?.writes ?? [];
       // The loop buffer sees a new count only after three more cycles.
       if (op.data === controlSlots + control.ILC || op.data === controlSlots + control.RILC) op.delay = 3;
-      op.prompt = op.update ? op.a : op.action === 'word' && op.delay === 0 ? Math.min(op.data, zeroSlot) : zeroSlot;
-      [op.promptA, op.promptB] = [0, 1].map((side) => (op.prompt >> 5 === side ? 1 << op.prompt : 0));
       op.statusDelay = form.delaySlots + Number(form.saturates === true);
       op.lastRead = Math.max(0, ...form.operands.flatMap(({ reads = [] }) => reads.map(([, last]) => last)));
     }

@@ -44,7 +44,8 @@ export class Reservations {
     const before = (2 * tick - 2) & mask;
     written[before] = 0;
     written[before + 1] = 0;
-    for (const { delay, a, b } of bundle.results) {
+    for (let index = 0; index < bundle.results.length; index++) {
+      const { delay, a, b } = bundle.results[index];
       const at = (2 * (tick + delay)) & mask;
       written[at] |= a;
       written[at + 1] |= b;

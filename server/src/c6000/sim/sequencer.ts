@@ -3,7 +3,7 @@ import { origin } from '../../core/source';
 import { unitName } from '../isa/place';
 import { machineRegisters, type Register, registersPerSide } from '../isa/registers';
 import type { Procedure, Statement } from '../syntax/program';
-import { emptyBundle } from './bundle';
+import { type Bundle, emptyBundle } from './bundle';
 import { callerAddress, returnAddress } from './convention';
 import { Datapath } from './datapath';
 import { addressOfWord } from './image';
@@ -16,10 +16,13 @@ import { decodePacket, type Packet, unreadable } from './packet';
 import { Reservations } from './reservations';
 import { hex, Stop } from './stop';
 import type { Moment } from './trial';
+import { unroll, worthUnrolling } from './unroll';
 
 export interface ScheduledCode {
   /** By the index of their first word. Each is decoded when a run first reaches it. */
   readonly packets: Map<number, Packet>;
+  /** What the loop buffer has issued, by the numbers of its ops. */
+  readonly overlaps: Map<string, Bundle>;
   /** Runs a linear procedure that scheduled code has reached, on the same machine registers. */
   enter(procedure: Procedure, registers: Int32Array, machine: Machine): void;
 }
@@ -57,6 +60,7 @@ export class Sequencer implements Frame {
   private readonly datapath: Datapath;
   private readonly reservations: Reservations;
   private readonly interrupts: Interrupts | undefined;
+  private readonly unrollAfter: number;
   private readonly places = new Map<number, Place>();
   /** What was fetched last, and what is to be fetched next. */
   private current = new Place(0);
@@ -75,6 +79,7 @@ export class Sequencer implements Frame {
     private readonly code: ScheduledCode,
     registers: Int32Array,
   ) {
+    this.unrollAfter = machine.trial.unrollAfter ?? worthUnrolling;
     this.datapath = new Datapath(machine, registers, true);
     this.reservations = new Reservations(machine, this.datapath);
     this.interrupts = machine.trial.interrupts && new Interrupts(machine, machine.trial.interrupts);
@@ -136,7 +141,8 @@ export class Sequencer implements Frame {
     if (interrupts !== undefined) interrupts.watch(bundle);
     const condition = loop !== undefined && datapath.enabled(loop.opening.op);
     if (packet?.startsLoop) this.startLoop(packet);
-    datapath.cycle(bundle.ops, bundle.prompt);
+    if (bundle.unrolled !== undefined) bundle.unrolled(datapath);
+    else this.issueCold(bundle);
     machine.steps++;
     this.current.left = ++machine.cycles;
 
@@ -153,6 +159,12 @@ export class Sequencer implements Frame {
     if (packet?.idles && !this.busy() && this.wait > 0)
       throw new Stop(msg('IDLE waits for an interrupt, and none will come.'));
     return running;
+  }
+
+  private issueCold(bundle: Bundle): void {
+    if (++bundle.issues > this.unrollAfter) bundle.unrolled = unroll(bundle.ops);
+    if (bundle.unrolled) bundle.unrolled(this.datapath);
+    else this.datapath.cycle(bundle.ops);
   }
 
   private placeAt(index: number): Place {
@@ -264,7 +276,7 @@ export class Sequencer implements Frame {
     const { controls, image, cycles } = this.machine;
     if (this.loop?.running) throw new Stop(msg('A buffered loop starts while another is still running.'));
     if (this.loop) this.endLoop(this.loop);
-    this.loop = new LoopBuffer(packet.loopControls[0], controls.values, image.cpu);
+    this.loop = new LoopBuffer(packet.loopControls[0], controls.values, image.cpu, this.code.overlaps);
     this.loopEntered = cycles + 1;
   }
 

@@ -35,6 +35,7 @@ export class Simulator {
   private readonly routines = new Map<Procedure, Routine>();
   private readonly code: ScheduledCode = {
     packets: new Map(),
+    overlaps: new Map(),
     enter: (procedure, registers, machine) => this.enter(procedure, registers, machine),
   };
 

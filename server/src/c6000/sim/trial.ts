@@ -54,6 +54,8 @@ export interface Trial {
   readonly touched?: boolean;
   readonly observer?: Observer;
   readonly maxSteps?: number;
+  /** Issues of a packet before it gets a function of its own. That changes only the speed. */
+  readonly unrollAfter?: number;
   /** Ends the run, without a fault, once this many steps are done. */
   readonly pauseAt?: number;
 }

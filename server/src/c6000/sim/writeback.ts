@@ -75,13 +75,18 @@ export class Writeback {
     landing.senders[slot] = op.id;
   }
 
-  /** Ends a cycle. The bits `a` and `b` are registers that some of `ops` have written already. */
-  land(ops: readonly Op[], a: number, b: number): void {
+  /** Whether a result lands in this cycle in any of some registers, given as bits for each side. */
+  reaches(a: number, b: number): boolean {
+    const landing = this.landings[this.tick & ringMask];
+    return ((landing.a & a) | (landing.b & b)) !== 0;
+  }
+
+  /** Ends a cycle. */
+  land(): void {
     const { registers } = this;
     if (this.timed) {
       const landing = this.landings[this.tick & ringMask];
       const { values } = landing;
-      if ((landing.a & a) | (landing.b & b)) this.collide(landing, ops, a, b);
       for (let bits = landing.a; bits !== 0; bits &= bits - 1) {
         const slot = 31 - Math.clz32(bits & -bits);
         registers[slot] = values[slot];
@@ -121,14 +126,6 @@ export class Writeback {
 
   private senderOf({ senders }: Landing, slot: number): Op {
     return this.machine.image.decoder.ops[senders[slot]];
-  }
-
-  private collide(landing: Landing, ops: readonly Op[], a: number, b: number): void {
-    for (const op of ops) {
-      if ((op.promptA & a & landing.a) | (op.promptB & b & landing.b)) {
-        throw collision(op.prompt, this.senderOf(landing, op.prompt), op);
-      }
-    }
   }
 
   private sendAside(op: Op, slot: number, value: number, delay: number): void {

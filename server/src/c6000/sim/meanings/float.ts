@@ -1,6 +1,17 @@
 import { control } from '../controls';
 import { type Alu, type Meaning, type Meanings, maxWord, minWord } from './alu';
-import { binade, doubles, type Format, flag, round, rounding, singles, source } from './float-format';
+import {
+  binade,
+  doubles,
+  type Format,
+  flag,
+  round,
+  rounding,
+  singleOf,
+  singles,
+  source,
+  wordOfSingle,
+} from './float-format';
 import { ownSetting } from './multiply';
 
 const anyDenormal = flag.denormal1 * 3;
@@ -77,6 +88,25 @@ function multiply(first: Format, second: Format, format: Format): Meaning {
   };
 }
 
+const roundingBits = (3 << 9) | (3 << 25);
+const isNormal = (word: number): boolean => (word & 0x7f800000) !== 0 && (~word & 0x7f800000) !== 0;
+
+/** A short cut for the usual case: normal singles, rounded to nearest, with a result well inside the range. */
+function usually(operator: '+' | '-' | '*', general: Meaning): Meaning {
+  const register = operator === '*' ? control.FMCR : control.FADCR;
+  return (a, b, alu) => {
+    const x = singleOf(a);
+    const y = operator === '-' ? -singleOf(b) : singleOf(b);
+    const value = operator === '*' ? x * y : x + y;
+    const size = Math.abs(value);
+    if (!(size > 1e-30 && size < 1e30 && isNormal(a) && isNormal(b)) || alu.controls[register] & roundingBits) {
+      return general(a, b, alu);
+    }
+    if (Math.fround(value) !== value || (operator !== '*' && sumError(x, y) !== 0)) alu.raised = flag.inexact;
+    return wordOfSingle(value);
+  };
+}
+
 function compare(format: Format, holds: (x: number, y: number) => boolean, ordered: boolean): Meaning {
   return (a, b, alu) => {
     const x = source(format, a, alu.aHigh, 1, alu);
@@ -142,8 +172,8 @@ export const estimateMeanings: Meanings = {
 /** By the control register that takes their status bits. */
 export const floatMeanings: Readonly<Record<'FADCR' | 'FMCR' | 'FAUCR', Meanings>> = {
   FADCR: {
-    ADDSP: add(singles, 1),
-    SUBSP: add(singles, -1),
+    ADDSP: usually('+', add(singles, 1)),
+    SUBSP: usually('-', add(singles, -1)),
     ADDDP: add(doubles, 1),
     SUBDP: add(doubles, -1),
     DPSP: convert(doubles, singles),
@@ -157,7 +187,7 @@ export const floatMeanings: Readonly<Record<'FADCR' | 'FMCR' | 'FAUCR', Meanings
     INTDPU: (a, _, alu) => doubles.result(a >>> 0, alu),
   },
   FMCR: {
-    MPYSP: multiply(singles, singles, singles),
+    MPYSP: usually('*', multiply(singles, singles, singles)),
     MPYDP: multiply(doubles, doubles, doubles),
     MPYSPDP: multiply(singles, doubles, doubles),
     MPYSP2DP: multiply(singles, singles, doubles),
