@@ -18,7 +18,7 @@ write('SUM.ASM', sum);
 write('clash.s64', '   MPY .M1 A1, A2, A3\n|| MPY .M1 A4, A5, A6\n');
 write('warned.sa', `; slotwise: cpu=z80\n${sum}`);
 write('unknown.asm', '  mov eax, 1\n');
-write('wide.sa', Buffer.from(`\uFEFF${sum}`, 'utf16le'));
+write('wide.sa', Buffer.from(sum, 'utf16le'));
 write('header.sa', ' .include "steps.inc"\n .if STEPS != COUNT\n BOGUS\n .endif\n');
 write('inc/steps.inc', 'STEPS .set 4\n');
 // MVI C,2; MVI E,'A'; CALL 5; RET

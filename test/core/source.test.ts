@@ -21,8 +21,8 @@ test('edits apply in any order, across any line end', () => {
   expect(applyEdits(sourceOf('ab\r\ncd\r\nef'), edits)).toBe('a-d\r\nEf');
 });
 
-test('UTF-16 and oversized texts are refused by name', () => {
-  const utf16 = decodeSource('file:///a.sa', Buffer.from('\uFEFF NOP\n', 'utf16le'));
+test('unmarked UTF-16 and oversized texts are refused by name', () => {
+  const utf16 = decodeSource('file:///a.sa', Buffer.from(' NOP\n', 'utf16le'));
   expect(words(refusalOf(utf16).message)).toBe(
     'a.sa holds NUL bytes, so it is UTF-16 or binary. Save it as UTF-8 text.',
   );

@@ -25,6 +25,8 @@ async function findings(language, uri, bytes) {
 
 const savings = {
   'CRLF and a byte-order mark': (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
+  'UTF-16, little-endian': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  'UTF-16, big-endian': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   'CR, and none at the end': (text) => Buffer.from(text.trimEnd().replaceAll('\n', '\r')),
   'tabs, and spaces at line ends': (text) => Buffer.from(text.replace(/ {2,}/g, '\t').replaceAll('\n', '  \n')),
   'Ctrl-Z and what a disk left after it': (text) => Buffer.from(`${text}\x1a\x1a\0\0 ADD`),

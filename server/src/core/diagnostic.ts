@@ -65,7 +65,8 @@ export const commonRules = {
   },
   'not-text': {
     severity: 'error',
-    explanation: 'The file holds NUL bytes, so it is UTF-16 or binary. Save it as UTF-8 or ASCII.',
+    explanation:
+      'The file holds NUL bytes, so it is binary, or UTF-16 with no byte-order mark. Save it as UTF-8 or ASCII.',
   },
   'internal-error': {
     severity: 'error',

@@ -33,8 +33,14 @@ export function createSource(uri: string, saved: string, version = 0): Source {
   return { uri, version, text, lines: text.split(/\r\n|\r|\n/) };
 }
 
+/** UTF-16 where a byte-order mark says so, as Notepad and PowerShell write it, and otherwise UTF-8. */
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff && second === 0xfe) return 'utf-16le';
+  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
+}
+
 export function decodeSource(uri: string, bytes: Uint8Array): Source {
-  return createSource(uri, new TextDecoder().decode(bytes));
+  return createSource(uri, new TextDecoder(encodingOf(bytes)).decode(bytes));
 }
 
 export function lineSpan(uri: string, line: number, column: number, endColumn: number): Span {
