@@ -12,9 +12,9 @@ export const rules = {
       'An instruction reads an empty FPU register, and gets a NaN. It is a warning where that depends on the path taken or on the caller. If the caller does pass values on the FPU stack, say how many with a comment such as `@stack 2` on the label.',
   },
   'fpu-stack-imbalance': {
-    severity: 'error',
+    severity: 'warning',
     explanation:
-      'A return leaves more than a result on the FPU stack, so a few calls later it overflows. It is a warning where paths meet or return at different depths, or a loop changes the depth. If several results are meant, say so with a comment such as `@stack 2` on the return.',
+      'A return leaves more than a result on the FPU stack, so a few calls later it overflows; or paths meet or return at different depths; or a loop changes the depth. It is only a note where later branches can even the paths out. If several results are meant, say so with a comment such as `@stack 2` on the return.',
   },
   'fpu-stack-across-call': {
     severity: 'warning',

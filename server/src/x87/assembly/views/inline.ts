@@ -1,0 +1,81 @@
+import type { Hint, Hover } from '../../../core/analysis';
+import { msg, type Text } from '../../../core/message';
+import { contains, origin, type Position } from '../../../core/source';
+import { type Block, paragraph } from '../../../core/view';
+import { describeDepth } from '../flow/faults';
+import type { Node } from '../flow/graph';
+import { depthOf, faultOf, lost, registers, tagOf } from '../flow/tags';
+import type { Instruction } from '../syntax/program';
+import { cellOf, isKnown, registersUpTo, type Stack, type Stacks } from './stacks';
+import { formulaOf, unnamed } from './values';
+
+function stackText({ tags, values }: Stack): Text {
+  const { least, most } = depthOf(tags);
+  const cells = values.map(
+    ({ text }, register) => ({ full: text, varies: `${text}?`, empty: '–', unknown: '?' })[tagOf(tags, register)],
+  );
+  if (!isKnown(tags))
+    return cells.length === 0 ? msg('[unknown]') : msg('[unknown] {values} | …', { values: cells.join(' | ') });
+  return most === 0 ? msg('[0] empty') : `[${least === most ? most : `${least}–${most}`}] ${cells.join(' | ')}`;
+}
+
+function hintText(stacks: Stacks, at: number): Text {
+  const after = stacks.at(at, 'after');
+  const fault = after.tags === lost && faultOf(stacks.at(at, 'before').tags, stacks.nodes[at].instruction.effect ?? {});
+  if (!fault) return stackText(after);
+  return fault.kind === 'overflow' ? msg('[overflow]') : msg('[underflow]');
+}
+
+/** One for each statement as written. A macro's shows the stack after all of it. */
+export function stackHints(stacks: Stacks): Hint[] {
+  const last = new Map<string, number>();
+  for (const [at, { instruction }] of stacks.nodes.entries()) {
+    const { endLine, endColumn } = origin(instruction.span);
+    const key = `${endLine} ${endColumn}`;
+    if (stacks.matters(at) || last.has(key)) last.set(key, at);
+  }
+  return Array.from(last.values(), (at) => {
+    const { endLine, endColumn } = origin(stacks.nodes[at].instruction.span);
+    return { kind: 'fpuStack', at: { line: endLine, column: endColumn }, text: hintText(stacks, at) };
+  });
+}
+
+const registerNames = registersUpTo(registers).map((register) => ({ ...unnamed, text: `ST${register}` }));
+
+/** The effect in Intel's terms, whatever the syntax, as AT&T's spelling hides which way FSUB and FDIV go. */
+function explanation({ operation, effect, why }: Instruction): Block[] {
+  if (!operation || !effect) return why ? [paragraph(why)] : [];
+  const { writes = [], push, pops = 0 } = effect;
+  const steps = [
+    ...writes.map(([register, term]) => ({
+      text: `ST${register} ← ${formulaOf(term, registerNames).text}`,
+      code: true,
+    })),
+    ...(push === undefined ? [] : [msg('Pushes'), { text: formulaOf(push, registerNames).text, code: true }]),
+    ...(pops === 0 ? [] : [msg('Pops {pops} {pops|value|values}.', { pops })]),
+  ];
+  const title = paragraph({ text: operation.mnemonic.toUpperCase(), strong: true }, operation.summary);
+  return steps.length > 0 ? [title, paragraph(...steps)] : [title];
+}
+
+export function stackHover(stacks: Stacks, position: Position): Hover | undefined {
+  const here = ({ instruction }: Node): boolean =>
+    instruction.kind !== 'end' && contains(origin(instruction.span), position);
+  const [first, last] = [stacks.nodes.findIndex(here), stacks.nodes.findLastIndex(here)];
+  if (first < 0 || !stacks.isInFpuCode(first)) return undefined;
+  const { instruction } = stacks.nodes[last];
+  const changes = first !== last || (stacks.matters(last) && instruction.kind !== 'return');
+  const shown = changes ? [stacks.at(first, 'before'), stacks.at(last, 'after')] : [stacks.at(first, 'before')];
+  const depths = shown.map(({ tags }) => (isKnown(tags) ? describeDepth(tags) : msg('depth unknown')));
+  const columns = changes
+    ? [msg('Before: {depth}', { depth: depths[0] }), msg('After: {depth}', { depth: depths[1] })]
+    : [msg('FPU stack: {depth}', { depth: depths[0] })];
+  const rows = registersUpTo(Math.max(...shown.map(({ values }) => values.length))).map((register) => ({
+    cells: [`ST${register}`, ...shown.map((stack) => cellOf(stack, register))],
+  }));
+  const stack: Block =
+    rows.length > 0
+      ? { kind: 'table', columns: ['', ...columns], rows }
+      : paragraph(msg('FPU stack: {depth}', { depth: depths[depths.length - 1] }));
+  return { span: origin(instruction.span), blocks: [...(first === last ? explanation(instruction) : []), stack] };
+}
