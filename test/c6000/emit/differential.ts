@@ -1,14 +1,12 @@
-import { analyzeChecks } from '../../../server/src/c6000/check/analysis';
 import { generate, prepare } from '../../../server/src/c6000/emit/compile';
 import { loopCycles } from '../../../server/src/c6000/schedule/expand';
 import { Simulator } from '../../../server/src/c6000/sim/simulator';
 import { cyclesBetween, type Run, type Trial } from '../../../server/src/c6000/sim/trial';
 import { parse } from '../../../server/src/c6000/syntax/parse';
-import type { Diagnostic } from '../../../server/src/core/diagnostic';
-import { words } from '../../../server/src/core/message';
 import { Random } from '../../../server/src/core/random';
 import { contextOf, sourceOf } from '../../support/language';
 import type { RandomCase } from './random-procedure';
+import { readBack, told } from './support';
 
 /* Compiles a random procedure, and runs the text that was written beside the source. It does not rely on `verify`. */
 
@@ -36,8 +34,6 @@ function trialOf({ independent }: RandomCase, count: number, random: Random): Tr
     maxSteps: 200_000,
   };
 }
-
-const told = ({ span, code, message }: Diagnostic) => `line ${span.line + 1}: ${code}: ${words(message)}`;
 
 function differenceOf(expected: Run, actual: Run, wide: boolean, pad: number): string | undefined {
   if (actual.fault) return told(actual.fault);
@@ -79,12 +75,9 @@ export async function examineCase(subject: RandomCase, host = undefined): Promis
   const { context, program, job, output, refusal } = await compileCase(subject, seed % 4 ? 'ti' : 'gnu', host);
   const listing = `; ${JSON.stringify({ seed, ...options, unroll })}\n${text}\n${output?.text}`;
   if (refusal) return { problem: refusal, listing, features: [] };
-  const written = sourceOf(output.text);
-  const scheduled = await parse(written, context);
-  const complaint = [...scheduled.diagnostics, ...analyzeChecks(scheduled, written, context).diagnostics].find(
-    // Random code has some results that nothing reads, which is all that this warning is about.
-    ({ code }) => code !== 'early-read',
-  );
+  const { program: scheduled, complaints } = await readBack(output.text, context);
+  // Random code has some results that nothing reads, which is all that this warning is about.
+  const complaint = complaints.find(({ code }) => code !== 'early-read');
   if (complaint) return { problem: `the checker says, of ${told(complaint)}`, listing, features: [] };
 
   const [before, after] = [program, scheduled].map((code) => new Simulator(code, options.cpu));

@@ -289,15 +289,24 @@ function advanceBuffer({ loop, time, draining }: BufferState, state: State): Sta
   return [next(stages * ii, false), next(0, true, loop.delay)];
 }
 
-/** Doubt passes on to the steps that only doubtful ones lead to, until no earlier branch is in flight. */
+/**
+ * Doubt passes on to the steps that only doubtful ones lead to, until no earlier branch is in flight.
+ * Even then it stays with a packet that a surer path reaches, such as a kernel that would start with no branch in flight.
+ */
 function spreadDoubt(steps: readonly Step[]): void {
-  const inherits = ({ doubtful, branches }: Step): boolean =>
-    !doubtful && branches.some(({ due }) => due < branchDelay);
-  const unproved = new Set(steps.filter(inherits));
-  const work = steps.filter((step) => !step.doubtful && !inherits(step));
-  for (let step = work.pop(); step; step = work.pop()) {
-    for (const next of step.next) if (unproved.delete(next)) work.push(next);
-  }
+  const unproved = new Set(steps.filter(({ doubtful }) => !doubtful));
+  const reached = new Set<Packet | undefined>();
+  const prove = (first: Step): void => {
+    const work = unproved.delete(first) ? [first] : [];
+    for (let step = work.pop(); step; step = work.pop()) {
+      reached.add(step.packet);
+      for (const next of step.next) if (unproved.delete(next)) work.push(next);
+    }
+  };
+  const fresh = [...unproved].filter(({ branches }) => branches.every(({ due }) => due === branchDelay));
+  for (const step of fresh) if (step.entry) prove(step);
+  const surelyReached = new Set(reached);
+  for (const step of fresh) if (!step.packet || !surelyReached.has(step.packet)) prove(step);
   for (const step of unproved) step.doubtful = true;
 }
 
