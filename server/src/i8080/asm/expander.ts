@@ -1,0 +1,159 @@
+import { msg } from '../../core/message';
+import type { Span } from '../../core/source';
+import { diagnose } from '../rules';
+import type { Assembly } from './assembly';
+import type { Conditionals } from './conditionals';
+import { type Dialect, keyOf } from './dialect';
+import { opensBody } from './directives';
+import type { Input, Line } from './input';
+import { type Bindings, splitArguments } from './macros';
+import { Problem } from './problem';
+import type { Macro } from './program';
+import { readStatement, type Statement, type Vocabulary } from './statement';
+import { tokenize, type Word } from './tokens';
+
+interface Recording {
+  readonly span: Span;
+  readonly body: Line[];
+  depth: number;
+  finish(body: Line[]): void;
+}
+
+function* repeated(count: number): Generator<Bindings> {
+  for (let round = 0; round < count; round++) yield new Map();
+}
+
+/** Macros and repetitions: records their bodies, and feeds them back to the input. */
+export class Expander implements Vocabulary {
+  readonly dialect: Dialect;
+  readonly macros: Map<string, Macro>;
+  private recording?: Recording;
+  private locals = 0;
+
+  /** `lasting` holds the macros that only the first pass defines. */
+  constructor(
+    private readonly assembly: Assembly,
+    private readonly input: Input,
+    private readonly conditionals: Conditionals,
+    private readonly lasting: Map<string, Macro>,
+  ) {
+    this.dialect = assembly.dialect;
+    this.macros = new Map(lasting);
+  }
+
+  readonly isMacro = (key: string): boolean => this.macros.has(key);
+
+  get isRecording(): boolean {
+    return this.recording !== undefined;
+  }
+
+  /** Adds a line, from a column on, to the body. Says where assembly goes on if the body ends on this line. */
+  record(line: Line, from: number): number | undefined {
+    const { recording } = this;
+    if (!recording) return from;
+    const keep = (end: number): void => {
+      const text = ' '.repeat(from) + line.text.slice(from, end);
+      if (text.trim()) recording.body.push({ ...line, text });
+    };
+    for (let at: number | undefined = from; at !== undefined; ) {
+      const { directive, operation, next } = readStatement(line.text, at, this);
+      recording.depth += Number(opensBody(directive?.kind)) - Number(directive?.kind === 'endm');
+      if (operation && recording.depth === 0) {
+        keep(operation.start);
+        this.recording = undefined;
+        recording.finish(recording.body);
+        return next;
+      }
+      at = next;
+    }
+    keep(line.text.length);
+    return undefined;
+  }
+
+  /** At the end of the source. */
+  close(): void {
+    if (this.recording)
+      this.assembly.diagnostics.push(diagnose('syntax-error', this.recording.span, msg('ENDM is missing.')));
+  }
+
+  define(statement: Statement, whole: Word): void {
+    const label = statement.labels.at(-1);
+    const parameters = this.namesIn(statement);
+    const { firstPassOnly } = this.conditionals;
+    const span = this.assembly.span(label ?? whole);
+    this.begin(whole, (body) => {
+      if (!label) return;
+      const macro = { name: label.text, span, parameters, body };
+      for (const table of firstPassOnly ? [this.macros, this.lasting] : [this.macros])
+        table.set(this.key(label.text), macro);
+    });
+    if (!label) throw new Problem('syntax-error', msg('{directive} needs a name before it.', { directive: 'MACRO' }));
+  }
+
+  call({ parameters, body }: Macro, statement: Statement, whole: Word): void {
+    const given = this.argumentsAt(this.assembly.line.text, statement.start, whole);
+    const bindings = new Map(parameters.map((name, index) => [this.key(name), given[index] ?? '']));
+    this.input.expand(body, [bindings].values(), this.assembly.span(whole), this.conditionals.open.length);
+  }
+
+  repeat(count: number, whole: Word): void {
+    this.repetition(repeated(count), whole);
+  }
+
+  /** IRP and IRPC. */
+  iterate(statement: Statement, whole: Word): void {
+    const [parameter = '', ...rest] = this.argumentsAt(this.assembly.line.text, statement.start, whole);
+    const [list = ''] = rest;
+    const ofCharacters = statement.directive?.kind === 'irpc';
+    const items = ofCharacters ? [...list] : rest.length > 1 ? rest : this.argumentsAt(list, 0, whole);
+    // An empty list is one empty item, except to M80's IRPC.
+    if (items.length === 0 && !(ofCharacters && this.dialect === 'm80')) items.push('');
+    this.repetition(items.map((item) => new Map([[this.key(parameter), item]])).values(), whole);
+  }
+
+  declareLocals(statement: Statement): void {
+    const { bindings } = this.input;
+    if (!bindings) throw new Problem('syntax-error', msg('{directive} belongs in a macro.', { directive: 'LOCAL' }));
+    for (const name of this.namesIn(statement))
+      bindings.set(this.key(name), `??${String(++this.locals).padStart(4, '0')}`);
+  }
+
+  exit(): void {
+    if (!this.input.bindings)
+      throw new Problem('syntax-error', msg('{directive} belongs in a macro.', { directive: 'EXITM' }));
+    const { open } = this.conditionals;
+    open.length = Math.min(open.length, this.input.leave());
+  }
+
+  argumentsAt(text: string, from: number, whole: Word): string[] {
+    const { assembly, dialect } = this;
+    const evaluate = (expression: string): string => {
+      const tokens = tokenize(expression, 0, expression.length).map((token) => ({
+        ...token,
+        start: whole.start,
+        end: whole.end,
+      }));
+      const operand = assembly.operand(tokens, whole);
+      assembly.expose(operand);
+      return (operand.value ?? 0).toString(assembly.radix).replace(/^[a-f]/, '0$&');
+    };
+    return splitArguments(text, from, { dialect, evaluate });
+  }
+
+  private key(name: string): string {
+    return keyOf(name, this.dialect);
+  }
+
+  private namesIn({ start, end }: Statement): string[] {
+    return tokenize(this.assembly.line.text, start, end).flatMap(({ kind, text }) => (kind === 'name' ? text : []));
+  }
+
+  private begin(whole: Word, finish: Recording['finish']): void {
+    this.recording = { span: this.assembly.span(whole), body: [], depth: 1, finish };
+  }
+
+  private repetition(rounds: Iterator<Bindings>, whole: Word): void {
+    const span = this.assembly.span(whole);
+    this.begin(whole, (body) => this.input.expand(body, rounds, span, this.conditionals.open.length));
+  }
+}

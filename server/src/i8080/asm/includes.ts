@@ -1,0 +1,30 @@
+import { readInclude } from '../../core/include';
+import type { Context } from '../../core/language';
+import type { Source } from '../../core/source';
+
+/** The file that a MACLIB or an INCLUDE names: `B:IO`, `'io.inc'` or `(IO.LIB)`. */
+export function includedName(operand: string): string {
+  const text = operand.trim();
+  const [, enclosed, plain = ''] = /^(?:['"(<]([^'")>]*)|([^\s;]*))/.exec(text) ?? [];
+  return (enclosed ?? plain).replace(/^[A-P]:(?![\\/])/i, '');
+}
+
+/** Reads each included file once, for all passes. */
+export class Includes {
+  private readonly read = new Map<string, Source | undefined>();
+
+  constructor(private readonly context: Context) {}
+
+  /** CP/M knew no letter case, and MACLIB and INCLUDE have a default type. */
+  async find(name: string, from: string): Promise<Source | undefined> {
+    const key = `${from}\n${name}`;
+    if (!this.read.has(key)) {
+      const typed = /\.\w*$/.test(name) ? [name] : [`${name}.LIB`, `${name}.lib`, `${name}.MAC`, `${name}.mac`, name];
+      const spellings = new Set(typed.flatMap((each) => [each, each.toUpperCase(), each.toLowerCase()]));
+      let source: Source | undefined;
+      for (const spelling of spellings) source ??= await readInclude(spelling, from, this.context);
+      this.read.set(key, source);
+    }
+    return this.read.get(key);
+  }
+}

@@ -1,0 +1,120 @@
+import { limits } from '../../core/limits';
+import { type Message, msg } from '../../core/message';
+import { Refused } from '../../core/refusal';
+import { lineSpan, origin, type Source, type Span } from '../../core/source';
+import { i8080Limits } from '../limits';
+import { diagnose } from '../rules';
+import type { Dialect } from './dialect';
+import { type Bindings, substitute } from './macros';
+
+export interface Line {
+  readonly text: string;
+  /** The whole line as written. */
+  readonly span: Span;
+  /** Arguments were put in, so the columns are no longer those of the source. */
+  readonly altered?: boolean;
+}
+
+export function spanIn({ span, altered }: Line, start: number, end: number): Span {
+  return altered ? span : { ...span, column: start, endColumn: end };
+}
+
+interface Frame {
+  readonly count: number;
+  line(index: number): Line;
+  index: number;
+  /** For a macro or a repetition: the parameters of each round still to come, and those of this one. */
+  readonly rounds?: Iterator<Bindings>;
+  bindings?: Bindings;
+  /** How many conditionals were open at its start. */
+  readonly conditionals: number;
+}
+
+export function refuse(span: Span, message: Message): never {
+  throw new Refused(diagnose('limit-exceeded', origin(span), message));
+}
+
+/** The lines to assemble: those of the file, and of the includes and macros that are under way. */
+export class Input {
+  private readonly frames: Frame[] = [];
+  private addedLines = 0;
+  private addedCharacters = 0;
+
+  constructor(private readonly dialect: Dialect) {}
+
+  /** Of the innermost macro or repetition. */
+  get bindings(): Bindings | undefined {
+    return this.frames.at(-1)?.bindings;
+  }
+
+  get inMainFile(): boolean {
+    return this.frames.length <= 1;
+  }
+
+  openFile({ uri, lines }: Source, expandedFrom?: Span): void {
+    const limit = limits.includeDepth;
+    if (expandedFrom && this.frames.filter(({ rounds }) => !rounds).length > limit) {
+      refuse(expandedFrom, msg('Includes are nested past the limit of {limit}.', { limit }));
+    }
+    const line = (index: number): Line => {
+      const span = lineSpan(uri, index, 0, lines[index].length);
+      return { text: lines[index], span: expandedFrom ? { ...span, expandedFrom } : span };
+    };
+    this.frames.push({ count: lines.length, line, index: 0, conditionals: 0 });
+  }
+
+  expand(body: readonly Line[], rounds: Iterator<Bindings>, expandedFrom: Span, conditionals: number): void {
+    const limit = limits.nesting;
+    if (this.frames.length > limit)
+      refuse(expandedFrom, msg('Macros are nested past the limit of {limit}.', { limit }));
+    if (body.length === 0) return;
+    const frame: Frame = {
+      count: body.length,
+      index: body.length,
+      rounds,
+      conditionals,
+      line: (index) => {
+        const { text: written, span, altered } = body[index];
+        const text = substitute(written, frame.bindings ?? new Map(), this.dialect);
+        return { text, span: { ...span, expandedFrom }, altered: altered || text !== written };
+      },
+    };
+    this.frames.push(frame);
+  }
+
+  /** Leaves the innermost file, macro or repetition, and says how many conditionals were open at its start. */
+  leave(): number {
+    return this.frames.pop()?.conditionals ?? 0;
+  }
+
+  close(): void {
+    this.frames.length = 0;
+  }
+
+  next(): Line | undefined {
+    for (let frame = this.frames.at(-1); frame; frame = this.frames.at(-1)) {
+      if (frame.index < frame.count) return this.counted(frame.line(frame.index++));
+      frame.bindings = frame.rounds?.next().value;
+      if (frame.bindings) frame.index = 0;
+      else this.frames.pop();
+    }
+    return undefined;
+  }
+
+  private counted(line: Line): Line {
+    const { lineCharacters, expandedCharacters } = i8080Limits;
+    if (line.text.length > lineCharacters) {
+      refuse(line.span, msg('The line is past the limit of {limit} characters.', { limit: lineCharacters }));
+    }
+    if (this.inMainFile) return line;
+    this.addedCharacters += line.text.length;
+    if (++this.addedLines > limits.expandedLines || this.addedCharacters > expandedCharacters) {
+      const message = msg('Macros and includes add more than the limit of {lines} lines or {characters} characters.', {
+        lines: limits.expandedLines,
+        characters: expandedCharacters,
+      });
+      refuse(line.span, message);
+    }
+    return line;
+  }
+}

@@ -1,0 +1,90 @@
+import { createFlags, type FlagMode, type Flags } from './flags';
+
+/** Registers and pairs, numbered as in an opcode. M is the byte that HL points to. */
+export const registerNames = ['B', 'C', 'D', 'E', 'H', 'L', 'M', 'A'] as const;
+export const [B, C, D, E, H, L, M, A] = registerNames.keys();
+export const [BC, DE, HL, SP] = [0, 1, 2, 3];
+
+export const memorySize = 0x10000;
+
+/** An 8080 and its memory, with the steps that instructions are made of. */
+export class State {
+  readonly memory = new Uint8Array(memorySize);
+  readonly registers = new Uint8Array(8);
+  readonly flags: Flags;
+  pc = 0;
+  sp = 0;
+  cycles = 0;
+  instructions = 0;
+  halted = false;
+  /** Where the program first used a port, and an opcode that Intel left undefined. */
+  firstPortAccess: number | undefined;
+  firstUndocumented: number | undefined;
+
+  constructor(mode: FlagMode) {
+    this.flags = createFlags(mode);
+  }
+
+  get a(): number {
+    return this.registers[A];
+  }
+
+  set a(value: number) {
+    this.registers[A] = value;
+  }
+
+  get(register: number): number {
+    return register === M ? this.memory[this.pair(HL)] : this.registers[register];
+  }
+
+  set(register: number, value: number): void {
+    if (register === M) this.memory[this.pair(HL)] = value;
+    else this.registers[register] = value;
+  }
+
+  pair(pair: number): number {
+    return pair === SP ? this.sp : (this.registers[2 * pair] << 8) | this.registers[2 * pair + 1];
+  }
+
+  setPair(pair: number, value: number): void {
+    if (pair === SP) this.sp = value & 0xffff;
+    else {
+      this.registers[2 * pair] = value >> 8;
+      this.registers[2 * pair + 1] = value;
+    }
+  }
+
+  word(address: number): number {
+    return this.memory[address & 0xffff] | (this.memory[(address + 1) & 0xffff] << 8);
+  }
+
+  setWord(address: number, value: number): void {
+    this.memory[address & 0xffff] = value;
+    this.memory[(address + 1) & 0xffff] = value >> 8;
+  }
+
+  /** A copy of some memory. Like every access, it wraps round at the top. */
+  bytes(address: number, length: number): Uint8Array {
+    return Uint8Array.from({ length }, (_, offset) => this.memory[(address + offset) & 0xffff]);
+  }
+
+  setBytes(address: number, bytes: ArrayLike<number>): void {
+    for (let offset = 0; offset < bytes.length; offset++) this.memory[(address + offset) & 0xffff] = bytes[offset];
+  }
+
+  push(value: number): void {
+    this.sp = (this.sp - 2) & 0xffff;
+    this.setWord(this.sp, value);
+  }
+
+  pop(): number {
+    const value = this.word(this.sp);
+    this.sp = (this.sp + 2) & 0xffff;
+    return value;
+  }
+
+  call(address: number): void {
+    this.push(this.pc);
+    this.pc = address;
+  }
+}

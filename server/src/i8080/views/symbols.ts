@@ -1,0 +1,108 @@
+import type { SourceSymbol } from '../../core/analysis';
+import { lineSpan, type Span } from '../../core/source';
+import { keyOf } from '../asm/dialect';
+import { opensBody } from '../asm/directives';
+import type { Program } from '../asm/program';
+import { type Name, namesOnLine } from './lexical';
+import type { Region } from './regions';
+
+interface Entry extends SourceSymbol {
+  readonly definitions: Span[];
+  readonly references: Span[];
+  extent?: Span;
+}
+
+/** A macro or a repetition, with the parameters and local names that only its body sees. */
+interface Body {
+  readonly line: number;
+  readonly own: Map<string, Entry>;
+  readonly macro?: Entry;
+}
+
+export interface Outline {
+  readonly symbols: readonly SourceSymbol[];
+  /** Conditionals and repetitions. */
+  readonly folds: readonly Span[];
+}
+
+const entry = (name: string, kind: Entry['kind'], extent?: Span): Entry => ({
+  name,
+  kind,
+  extent,
+  definitions: [],
+  references: [],
+});
+
+export function outlineOf(program: Program, regions: readonly Region[]): Outline {
+  const { source, dialect } = program;
+  const linesFrom = (line: number, endLine: number): Span => ({
+    ...lineSpan(source.uri, line, 0, source.lines[endLine].length),
+    endLine,
+  });
+  // A routine comes before a loop of the same label.
+  const regionOf = new Map(regions.toReversed().map((region) => [region.label, region]));
+  const values = new Map<string, Entry>();
+  const macros = new Map<string, Entry>();
+  for (const [key, definition] of program.definitions) {
+    const { name, kind, span } = definition;
+    const region = regionOf.get(definition);
+    const symbol = entry(
+      name,
+      region?.kind === 'procedure' ? 'procedure' : kind === 'external' ? 'label' : kind,
+      region?.span,
+    );
+    if (span.uri !== source.uri) symbol.definitions.push(span);
+    values.set(key, symbol);
+  }
+  for (const [key, { name, span }] of program.macros) {
+    macros.set(key, { ...entry(name, 'macro'), definitions: span.uri === source.uri ? [] : [span] });
+  }
+
+  const scoped: Entry[] = [];
+  const folds: Span[] = [];
+  const bodies: Body[] = [];
+  const conditionals: number[] = [];
+
+  const followBlocks = ({ statement }: Name, line: number): void => {
+    const kind = statement.directive?.kind;
+    const start = kind === 'else' || kind === 'endif' ? conditionals.pop() : undefined;
+    if (start !== undefined && line - 1 > start) folds.push(linesFrom(start, line - 1));
+    if (kind === 'if' || kind === 'else') conditionals.push(line);
+    if (opensBody(kind)) {
+      const macro = kind === 'macro' ? macros.get(keyOf(statement.labels.at(-1)?.text ?? '', dialect)) : undefined;
+      bodies.push({ line, own: new Map(), macro });
+    }
+    const body = kind === 'endm' ? bodies.pop() : undefined;
+    if (body?.macro && !body.macro.extent) body.macro.extent = linesFrom(body.line, line);
+    else if (body) folds.push(linesFrom(body.line, line));
+  };
+
+  for (const line of source.lines.keys()) {
+    let previous: Name | undefined;
+    for (const name of namesOnLine(program, line)) {
+      const { role, statement } = name;
+      const kind = statement.directive?.kind;
+      const key = keyOf(name.text, dialect);
+      const span = lineSpan(source.uri, line, name.start, name.end);
+      const iterates = (kind === 'irp' || kind === 'irpc') && previous?.role === 'operation';
+      previous = name;
+      if (role === 'operation') followBlocks(name, line);
+      if (role === 'operand' && (kind === 'macro' || kind === 'local' || iterates)) {
+        const parameter = { ...entry(name.text, 'variable'), definitions: [span] };
+        bodies.at(-1)?.own.set(key, parameter);
+        scoped.push(parameter);
+        continue;
+      }
+      const own = bodies.findLast((body) => body.own.has(key))?.own.get(key);
+      const isMacro = role === 'operation' || (role === 'label' && kind === 'macro');
+      const symbol = own ?? (isMacro ? macros : values).get(key);
+      const defines = !own && (role === 'label' || kind === 'external');
+      symbol?.[defines ? 'definitions' : 'references'].push(span);
+    }
+  }
+  const symbols = [...values.values(), ...macros.values(), ...scoped];
+  return {
+    symbols: symbols.filter(({ definitions, references }) => definitions.length + references.length > 0),
+    folds,
+  };
+}
