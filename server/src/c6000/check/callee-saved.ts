@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../core/diagnostic';
 import { msg } from '../../core/message';
 import type { Placed } from '../isa/operation';
 import type { Register } from '../isa/registers';
-import { calleeSaved } from './convention';
+import { calleeSaved, stackPointer } from './convention';
 import type { Flow, Step } from './flow';
 import type { Issue } from './packets';
 import { diagnose } from './rules';
@@ -11,8 +11,6 @@ import { originsOf, writesOf } from './values';
 import { longestLatency } from './walk';
 
 /* Whatever could be a save and a restore is taken for one: the warning is for a change that certainly stays. */
-
-const stackPointer = 'B15';
 
 /** Instructions that people use to copy a register, given the right constant. */
 const identities: Readonly<Record<string, number>> = {
@@ -60,27 +58,28 @@ function stepOf({ form, operands }: Placed, register: Register): number | undefi
   return (verb === 'ADD' ? 1 : -1) * amount.value * elementBytes[size];
 }
 
-function reachedFrom(entries: readonly Step[]): Set<Step> {
+function reachedFrom(entries: readonly Step[], startsAnother: (step: Step) => boolean): Set<Step> {
   const steps = new Set(entries);
   for (const step of steps) {
-    for (const next of step.next) if (!next.doubtful && next.entry !== 'function') steps.add(next);
+    for (const next of step.next) if (!next.doubtful && !startsAnother(next)) steps.add(next);
   }
   return steps;
 }
 
 class Body {
-  readonly steps: Set<Step>;
   readonly returns: Step[];
   readonly issues: Issue[];
   /** An unknown line may have saved or restored anything. */
   readonly opaque: boolean;
 
-  constructor(readonly entries: readonly Step[]) {
-    this.steps = reachedFrom(entries);
-    const steps = [...this.steps];
-    this.returns = steps.filter(({ exit }) => exit === 'return');
-    this.issues = [...new Set(steps.flatMap(({ issues }) => issues))];
-    this.opaque = steps.some(({ packet }) => packet?.opaque);
+  constructor(
+    readonly entries: readonly Step[],
+    readonly steps: ReadonlySet<Step>,
+  ) {
+    const all = [...steps];
+    this.returns = all.filter(({ exit }) => exit === 'return');
+    this.issues = [...new Set(all.flatMap(({ issues }) => issues))];
+    this.opaque = all.some(({ packet }) => packet?.opaque);
   }
 
   /** Whether a store or a copy may read the value that the register had on entry. */
@@ -112,7 +111,9 @@ class Body {
     const saved = this.saves(register);
     const search = { offset: longestLatency + 1, trustPredicates: true, steps: this.steps.size * (longestLatency + 2) };
     const last = originsOf(this.returns, register, search).writers.map(({ issue }) => issue);
-    const restores = ({ use: { placed } }: Issue): boolean => placed.form.memory?.access === 'load' || copies(placed);
+    // A predicated write may be off on just the paths that leave without restoring.
+    const restores = ({ use: { placed } }: Issue): boolean =>
+      placed.form.memory?.access === 'load' || copies(placed) || placed.predicate !== undefined;
     const undoes = ({ use: { placed, reads } }: Issue): boolean =>
       placed.form.mnemonic.startsWith('SUB') && reads.some((read) => read.register === register) && writers.length > 1;
     return last.find((issue) => writers.includes(issue) && !(saved && restores(issue)) && !undoes(issue));
@@ -137,8 +138,11 @@ class Body {
   }
 }
 
+/** A function that loads this many of the twelve restores a context on purpose, as longjmp does. */
+const contextSize = 10;
+
 /** The steps with which each function starts. */
-export function functionEntries({ steps }: Flow): Step[][] {
+function functionEntries({ steps }: Flow): Step[][] {
   const entries = new Map<unknown, Step[]>();
   for (const step of steps)
     if (step.entry === 'function') entries.set(step.packet, [...(entries.get(step.packet) ?? []), step]);
@@ -146,13 +150,20 @@ export function functionEntries({ steps }: Flow): Step[][] {
 }
 
 export function calleeSavedWarnings(flow: Flow, globals: ReadonlySet<string>): Diagnostic[] {
+  // A path that the program never takes may run off the end of one function and into the next.
+  const startsAnother = ({ entry, packet }: Step): boolean =>
+    entry === 'function' ||
+    (packet?.labels.some(({ name }) => globals.has(name)) === true &&
+      !flow.stepsOfPacket(packet).some(({ previous }) => previous.some(({ settles }) => settles?.taken)));
   return functionEntries(flow).flatMap((entries) => {
-    const body = new Body(entries);
+    const body = new Body(entries, reachedFrom(entries, startsAnother));
     const label = entries[0].packet?.labels.find(({ name }) => globals.has(name));
     const exit = body.returns[0]?.branches.find(({ taken }) => taken)?.issue;
     if (!label || !exit || body.opaque) return [];
-    return calleeSaved.flatMap((register) => {
-      const spoiler = body.spoiler(register);
+    const spoilers = calleeSaved.map((register) => body.spoiler(register));
+    if (spoilers.filter((issue) => issue?.use.placed.form.memory).length >= contextSize) return [];
+    return calleeSaved.flatMap((register, at) => {
+      const spoiler = spoilers[at];
       if (!spoiler) return [];
       const message = msg(
         '{name} returns with {register} changed, and its C callers expect that register to be preserved.',

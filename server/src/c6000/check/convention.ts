@@ -4,6 +4,8 @@ import type { Register } from '../isa/registers';
 
 const both = (numbers: readonly number[]): Register[] => numbers.flatMap((number) => [`A${number}`, `B${number}`]);
 
+export const stackPointer = 'B15';
+
 export const calleeSaved: readonly Register[] = both([10, 11, 12, 13, 14, 15]);
 
 /** The first words of the arguments, the returned structure's address, and the return address. */

@@ -2,12 +2,13 @@ import type { Diagnostic, Fix } from '../../core/diagnostic';
 import { type Message, msg } from '../../core/message';
 import { lineSpan, type Source, type Span } from '../../core/source';
 import type { Read, Write } from '../isa/effects';
+import type { Register } from '../isa/registers';
 import { holds } from './branches';
 import { executeTogether } from './conflicts';
-import { neededOnReturn, passedHigh, setOnEntry } from './convention';
+import { neededOnReturn, passedHigh, setOnEntry, stackPointer } from './convention';
 import type { Flow, Step } from './flow';
-import { isKept } from './garbage';
-import type { Issue } from './packets';
+import { ignoresSources, isKept, mostTypicalFirst } from './garbage';
+import { type Issue, writtenIndex } from './packets';
 import { named } from './report';
 import { diagnose } from './rules';
 import { isEverRead, originsOf } from './values';
@@ -34,7 +35,8 @@ function eachOvertaking(flow: Flow, visit: (found: Overtaking) => void): void {
       const look = (later: Step, distance: number, samePredicate: boolean): void => {
         if ((later.readBits & writeBits) === 0) return;
         for (const reader of later.issues) {
-          if (reader === producer || (reader.use.readBits & writeBits) === 0) continue;
+          if (reader === producer || (reader.use.readBits & writeBits) === 0 || ignoresSources(reader.use.placed))
+            continue;
           const { predicate } = reader.statement;
           const related = samePredicate && predicate?.register === placed.predicate?.register;
           if (holds(predicate, later.facts) === false || (related && !executeTogether(predicate, placed.predicate)))
@@ -65,15 +67,42 @@ function isSetAt(entry: Step, { register, role }: Read): boolean {
   return entry.entry === 'unknown' || entry.issues.length >= excerptWidth;
 }
 
+function readSpan(reader: Issue, { operand }: Read): Span {
+  const { predicateSpan, operandSpans, span } = reader.statement;
+  return (operand < 0 ? predicateSpan : operandSpans[writtenIndex(reader, operand)]) ?? span;
+}
+
+function isPush({ use: { placed, reads } }: Issue): boolean {
+  return (
+    placed.form.memory?.access === 'store' &&
+    reads.some(({ register, role }) => role === 'base' && register === stackPointer)
+  );
+}
+
 class Judge {
   private readonly unread = new Map<Write, boolean>();
+  private kept: Set<Register> | undefined;
 
   constructor(private readonly flow: Flow) {}
 
-  private isUnread(issue: Issue, write: Write, leaves = (_: Step) => neededOnReturn.has(write.register)): boolean {
+  /** A handler or a helper of the run-time library keeps more for its caller than C asks: all that it pushes unwritten. */
+  private isNeededOnReturn(register: Register): boolean {
+    this.kept ??= new Set(
+      this.flow.steps.flatMap((step) =>
+        step.issues
+          .filter(isPush)
+          .flatMap(({ use }) => use.reads.map((read) => read.register))
+          .filter((each) => !setOnEntry.has(each) && originsOf([step], each).entries.length > 0),
+      ),
+    );
+    return neededOnReturn.has(register) || this.kept.has(register);
+  }
+
+  private isUnread(issue: Issue, write: Write): boolean {
     const known = this.unread.get(write);
     if (known !== undefined) return known;
-    const outlives = (step: Step): boolean => step.exit === 'unknown' || (step.exit === 'return' && leaves(step));
+    const outlives = ({ exit }: Step): boolean =>
+      exit === 'unknown' || (exit === 'return' && this.isNeededOnReturn(write.register));
     const unread = !this.flow.stepsOf(issue).some((step) => isEverRead(step, write, outlives));
     this.unread.set(write, unread);
     return unread;
@@ -81,35 +110,27 @@ class Judge {
 
   /** The register is unwritten on every path, or on one whose result is kept. */
   holdsNothing({ reader, read }: Overtaking): boolean {
-    const steps = this.flow.stepsOf(reader).filter(({ doubtful }) => !doubtful);
-    const { writers, entries, unknown } = originsOf(steps, read.register, {
-      offset: read.first,
-      trustPredicates: true,
-    });
+    if (isPush(reader)) return false;
+    const steps = mostTypicalFirst(this.flow.stepsOf(reader));
+    const search = { offset: read.first, trustPredicates: true };
+    const { writers, entries, unknown } = originsOf(steps, read.register, search);
     if (unknown || entries.length === 0 || entries.some((entry) => isSetAt(entry, read))) return false;
-    const first = steps.find(
-      (step) =>
-        writers.length === 0 ||
-        originsOf([step], read.register, { offset: read.first, trustPredicates: true }).entries.length > 0,
-    );
     if (writers.length === 0 && reader.packet.issues.length < excerptWidth) return true;
+    const first = steps.find((step) => originsOf([step], read.register, search).entries.length > 0);
     return first !== undefined && isKept(first, reader);
   }
 
-  neverRead({ producer, write, reader }: Overtaking): boolean {
-    return this.isUnread(producer, write) && reader !== undefined;
+  neverRead({ producer, write }: Overtaking): boolean {
+    return this.isUnread(producer, write);
   }
 
   /** The pending result wipes out what the reader computed from the old value. */
   overwritten({ reader, write }: Overtaking): boolean {
-    const own = reader.use.writes.find(({ register, role }) => register === write.register && role !== 'base');
-    return own !== undefined && this.isUnread(reader, own);
+    const own = reader.use.writes.filter(({ role }) => role !== 'base');
+    // A predicated SAT is how a handler restores CSR.SAT.
+    if (reader.statement.predicate || !own.some(({ register }) => register === write.register)) return false;
+    return own.every((each) => this.isUnread(reader, each));
   }
-}
-
-function readSpan({ statement, use }: Issue, { operand }: Read): Span {
-  const written = statement.operands.indexOf(use.placed.operands[operand]);
-  return (operand < 0 ? statement.predicateSpan : statement.operandSpans[written]) ?? statement.span;
 }
 
 function waitFix({ reader, producer, wait }: Overtaking, source: Source): Fix[] {

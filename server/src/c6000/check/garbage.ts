@@ -1,4 +1,6 @@
+import type { Placed } from '../isa/operation';
 import type { Register } from '../isa/registers';
+import { isReturn } from './branches';
 import type { Step } from './flow';
 import type { Issue } from './packets';
 
@@ -11,12 +13,26 @@ import type { Issue } from './packets';
 const passes = 50;
 const runSteps = 4000;
 
-/** Goes round each loop until its pipeline is full, and takes no branch that it can leave. */
+/** The steps that the program can reach, those that keep a loop going first. */
+export function mostTypicalFirst(steps: readonly Step[]): Step[] {
+  const keeps = ({ branches, buffer }: Step): number =>
+    branches.reduce((sum, { issue, taken }) => sum + (taken && issue && isReturn(issue) ? -1 : Number(taken)), 0) +
+    Number(buffer?.draining === false);
+  return steps.filter(({ doubtful }) => !doubtful).sort((a, b) => keeps(b) - keeps(a));
+}
+
+/** Goes round each loop until its pipeline is full. */
 function typicalNext(step: Step, visits: Map<Step, number>): Step | undefined {
-  const loopsBack = ({ branches, buffer }: Step): number =>
-    branches.filter(({ taken }) => taken).length + Number(buffer?.draining === false);
-  const sure = step.next.filter(({ doubtful }) => !doubtful).sort((a, b) => loopsBack(b) - loopsBack(a));
+  const sure = mostTypicalFirst(step.next);
   return sure.find((next) => (visits.get(next) ?? 0) < passes) ?? sure.at(-1);
+}
+
+/** Multiplying by zero, or taking a register from itself, is a way to clear it on a free unit. */
+export function ignoresSources({ form: { mnemonic }, operands }: Placed): boolean {
+  const [first, second] = operands;
+  if (mnemonic === 'SUB' || mnemonic === 'XOR')
+    return first.kind === 'register' && second.kind === 'register' && first.register === second.register;
+  return /^(MPY|AND$)/.test(mnemonic) && operands.some((operand) => operand.kind === 'constant' && operand.value === 0);
 }
 
 /** Whether what an instruction computes in this step reaches a store, the result of the function or the end of the text. */
@@ -29,13 +45,10 @@ export function isKept(from: Step, reader: Issue): boolean {
     visits.set(step, (visits.get(step) ?? 0) + 1);
     for (const issue of step.issues) {
       const { placed, reads, writes } = issue.use;
-      const zeroes =
-        placed.operands.some((operand) => operand.kind === 'constant' && operand.value === 0) &&
-        /^(MPY|AND)/.test(placed.form.mnemonic);
       // A predicate is how such a loop throws a result away.
       const taint =
         !placed.predicate &&
-        !zeroes &&
+        !ignoresSources(placed) &&
         ((count === 0 && issue === reader) || reads.some(({ register, last }) => last === 0 && tainted.has(register)));
       if (taint && placed.form.memory?.access === 'store') return true;
       for (const { register, cycle, role } of writes) {

@@ -119,3 +119,11 @@ export function targetOf({ targets }: Code, { symbol }: Constant): Target | unde
     ? { packet: target.packet, skip }
     : undefined;
 }
+
+/** Where an operand of the chosen form stands as written, or -1: an alias or an exchange of sources moves it. */
+export function writtenIndex({ statement, use }: Issue, at: number): number {
+  const operand = use.placed.operands[at];
+  return statement.operands.findIndex(
+    (each) => each === operand || (each.kind === 'address' && operand.kind === 'address'),
+  );
+}

@@ -89,6 +89,11 @@ function checkPacket(packet: Packet, flow: Flow, cpu: Cpu, diagnostics: Diagnost
   }
   const before: Use[] = [];
   for (const issue of packet.issues) {
+    if (issue.position === 0 && issue.statement.parallel) {
+      diagnostics.push(
+        diagnose('invalid-packet', issue.statement.span, msg('|| has no instruction before it to join.')),
+      );
+    }
     if (before.length === packetSize) {
       const message = msg('An execute packet holds at most {max} instructions, and this one has {n}.', {
         max: packetSize,

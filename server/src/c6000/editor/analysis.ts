@@ -1,5 +1,6 @@
 import type { Analysis } from '../../core/analysis';
 import type { Context } from '../../core/language';
+import { once } from '../../core/once';
 import type { Source } from '../../core/source';
 import type { Program } from '../syntax/program';
 import { completionsAt } from './completion';
@@ -25,13 +26,5 @@ export function analyzeText(program: Program, source: Source, { options: { cpu }
     folds: () => foldsOf(text()),
     sides: () => sidesOf(text(), meanings()),
     format: () => formatEdits(text()),
-  };
-}
-
-function once<T>(compute: () => T): () => T {
-  let value: T | undefined;
-  return () => {
-    value ??= compute();
-    return value;
   };
 }

@@ -3,10 +3,17 @@ import { constant, expand, mirrors, type Spelling } from './aliases';
 import type { Address, Constant, Form, Instruction, Operand, OperandForm, Operation } from './operation';
 import { controlRegisters, formsOf } from './table';
 
+/** MVK with a constant of over 16 bits. TI's assembler warns and keeps the low half, as MVKL does. */
+export function isTruncated({ mnemonic, operands: [first] }: Spelling): boolean {
+  const value = (mnemonic === 'MVK' && first?.kind === 'constant' && first.value) || 0;
+  return value !== (value << 16) >> 16;
+}
+
 /** Every way to write an instruction that keeps its meaning, the written one first. */
 export function spellingsOf(instruction: Spelling): Spelling[] {
   const written = expand(instruction);
   if (!written) return [];
+  if (isTruncated(written)) return [{ mnemonic: 'MVKL', operands: written.operands }];
   if (written.operands.length !== 3) return [written];
   const [first, second, result] = written.operands;
   const spellings = [written];

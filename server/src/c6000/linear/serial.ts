@@ -4,9 +4,10 @@ import type { Register } from '../isa/registers';
 
 /**
  * The cycles of one iteration in source order, one instruction a cycle, waiting only where a result or a unit is
- * not ready. A branch's delay slots stay empty, and a `call` costs its branch alone.
+ * not ready. A branch's delay slots stay empty, and a `call` costs its branch alone. Code that `repeats` also waits
+ * for the iteration before.
  */
-export function serialCycles(body: readonly (Operation | 'call')[]): number {
+export function serialCycles(body: readonly (Operation | 'call')[], repeats = true): number {
   const readable = new Map<Register, number>();
   // When the two units of each kind are free, the sooner first.
   const free = new Map<string | undefined, number[]>();
@@ -36,6 +37,7 @@ export function serialCycles(body: readonly (Operation | 'call')[]): number {
   };
   // The first iteration waits for nothing from the one before.
   iterate();
+  if (!repeats) return cycle;
   const start = cycle;
   iterate();
   return cycle - start;

@@ -37,31 +37,46 @@ export function pinnedSide({ shape }: Node, pinsBind: boolean): Side | undefined
   return pinsBind ? shape.pin.side : undefined;
 }
 
+/** One instruction, as the bound sees it. */
+export interface Tenant {
+  readonly form: Form;
+  readonly units: UnitSet;
+  readonly side?: Side;
+  readonly cycles: number;
+}
+
 /** Instructions that can go only to certain units must fit in those (Hall's condition). The narrowest sets come first. */
-export function needsOf({ nodes, problem }: Body): Need[] {
-  const sets = nodes.map(unitSetOf);
-  const forms = nodes.map(({ shape }) => shape.choices[0].operation.form);
-  const all = nodes.map((_, at) => at);
+export function needsAmong(tenants: readonly Tenant[]): Need[] {
+  const all = [...tenants.keys()];
   const needs: Need[] = [];
   for (const side of [undefined, 'A', 'B'] as const) {
-    const here = all.filter((at) => !side || pinnedSide(nodes[at], problem.pinsBind) === side);
+    const here = all.filter((at) => !side || tenants[at].side === side);
     for (let units = 1; units < 16; units++) {
-      const confined = here.filter((at) => (sets[at] & ~units) === 0);
-      const uses = confined.reduce((sum, at) => sum + heldCycles(forms[at], problem.cpu), 0);
+      const confined = here.filter((at) => (tenants[at].units & ~units) === 0);
+      const uses = confined.reduce((sum, at) => sum + tenants[at].cycles, 0);
       if (uses > 0)
         needs.push({ units, side, nodes: confined, uses, capacity: unitsIn(units).length * (side ? 1 : 2) });
     }
   }
   needs.sort((a, b) => unitsIn(a.units).length - unitsIn(b.units).length);
-  const accesses = all.filter((at) => forms[at].memory);
-  const paths = accesses.reduce((sum, at) => sum + (forms[at].memory?.aligned ? 1 : 2), 0);
+  const accesses = all.filter((at) => tenants[at].form.memory);
+  const paths = accesses.reduce((sum, at) => sum + (tenants[at].form.memory?.aligned ? 1 : 2), 0);
   needs.push({ units: 0, nodes: accesses, uses: paths, capacity: 2 });
   // One instruction cannot spread its hold over two units.
-  for (const at of all) {
-    const uses = heldCycles(forms[at], problem.cpu);
-    if (uses > 1) needs.push({ units: sets[at], nodes: [at], uses, capacity: 1 });
-  }
+  tenants.forEach(({ units, cycles }, at) => {
+    if (cycles > 1) needs.push({ units, nodes: [at], uses: cycles, capacity: 1 });
+  });
   return needs;
+}
+
+export function needsOf({ nodes, problem }: Body): Need[] {
+  return needsAmong(
+    nodes.map((node) => {
+      const { form } = node.shape.choices[0].operation;
+      const side = pinnedSide(node, problem.pinsBind);
+      return { form, units: unitSetOf(node), side, cycles: heldCycles(form, problem.cpu) };
+    }),
+  );
 }
 
 export function resourceBoundOf(body: Body): number {

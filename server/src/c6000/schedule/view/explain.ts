@@ -15,7 +15,7 @@ import { mention, mentions, type ScheduledLoop } from './scheduled-loop';
 
 /* Why a loop is as fast as it is and no faster, in words. */
 
-function resourceName({ units, side, capacity }: Need): Text {
+export function resourceName({ units, side, capacity }: Need): Text {
   if (units === 0) return msg('the two load and store paths');
   const names = unitsIn(units).map((unit) => pinName({ unit, side }));
   if (side) return names.join(', ');

@@ -1,11 +1,11 @@
 import { msg } from '../../../core/message';
 import { type Graph, type Listing, type Panel, paragraph, type Section, type Table } from '../../../core/view';
-import { graphView, timeline } from '../../../pipelining/views';
-import { unitKinds } from '../../isa/operation';
+import { graphView, type Lane, timeline } from '../../../pipelining/views';
+import { type Placed, unitKinds } from '../../isa/operation';
 import { unitName, unitOf } from '../../isa/place';
 import { familiarSpelling, printOperand, printPredicate } from '../../isa/print';
 import { registersIn } from '../../linear/flow';
-import { type Kernel, kernelPackets, type Slot } from '../kernel';
+import { type Kernel, kernelPackets } from '../kernel';
 import type { LinearLoop } from '../loops';
 import { displayName } from '../problem';
 import type { Outline } from '../result';
@@ -29,23 +29,26 @@ function dependenceGraph(loop: LinearLoop, { steps, graph, critical, recurrence 
   return graphView(graph, nodes, critical, recurrence);
 }
 
-function scheduleTable(loop: LinearLoop, { ii, slots }: Kernel): Table {
-  const lanes = unitKinds.flatMap((unit) =>
+export function unitLanes(kernel: readonly Placed[]): Lane[] {
+  return unitKinds.flatMap((unit) =>
     [1, 2].map((side) => ({
       name: `.${unit}${side}`,
-      nodes: [...slots.keys()].filter((at) => unitOf(slots[at].placed) === `${unit}${side}`),
+      nodes: [...kernel.keys()].filter((at) => unitOf(kernel[at]) === `${unit}${side}`),
     })),
   );
+}
+
+function scheduleTable(loop: LinearLoop, { ii, slots }: Kernel): Table {
   const drains = (node: number): boolean => slots[node].role !== 'branch' && slots[node].role !== 'count';
   return timeline(
     { ii, cycles: slots.map((slot) => slot.cycle) },
-    lanes,
+    unitLanes(slots.map((slot) => slot.placed)),
     slots.map((slot) => slotItem(loop, slot)),
     drains,
   );
 }
 
-function codeText({ placed }: Slot, parallel: boolean): string {
+export function codeText(placed: Placed, parallel: boolean): string {
   const { mnemonic, operands } = familiarSpelling(placed);
   const predicate = placed.predicate ? printPredicate(placed.predicate) : '';
   return `${parallel ? '||' : '  '} ${predicate.padEnd(5)} ${mnemonic.padEnd(7)} ${unitName(placed).padEnd(5)} ${operands.map(printOperand).join(', ')}`;
@@ -61,7 +64,7 @@ function kernelListing(loop: LinearLoop, kernel: Kernel): Listing {
       const comment = slot.added
         ? msg('{iteration}, added for line {line}', where)
         : msg('{iteration}, line {line}', where);
-      return { ...slotItem(loop, slot), text: codeText(slot, at > 0), series: ahead, comment };
+      return { ...slotItem(loop, slot), text: codeText(slot.placed, at > 0), series: ahead, comment };
     });
   });
   return { kind: 'listing', lines: [{ text: `${loop.label}:`, span: loop.span }, ...lines] };

@@ -1,0 +1,162 @@
+import { type Message, msg } from '../../../core/message';
+import { origin, type Span } from '../../../core/source';
+import { branchTarget, isConditional } from '../branches';
+import type { Beat } from '../clock';
+import { type Flow, isCall, type Step } from '../flow';
+import type { Code, Issue, Packet } from '../packets';
+import type { Schedule } from '../schedule';
+import type { BufferedLoop } from '../sploop';
+
+/* The loops of scheduled code, each with what issues in one pass once its pipeline is full. */
+
+export interface WrittenLoop {
+  readonly label: string;
+  /** Its label, or its SPLOOP. */
+  readonly span: Span;
+  /** The branch that closes it, or its SPKERNEL. */
+  readonly closer: Issue;
+  readonly first: Packet;
+  readonly last: Packet;
+  readonly buffered?: BufferedLoop;
+  /** One pass, from the loop's head. Absent where there is a reason. */
+  readonly pass?: readonly Beat[];
+  /** Why it has no one interval. */
+  readonly reason?: Message;
+  /** For an outer loop: a pass with each inner loop once. */
+  readonly outerPass?: readonly Beat[];
+}
+
+/** Steps followed in search of a steady state; far more than the longest kernel of TI's libraries has. */
+const longestPass = 2000;
+
+const headOf = (code: Code, issue: Issue | undefined): Packet | undefined => issue && branchTarget(code, issue)?.packet;
+
+/** The steps that repeat when every branch to `head` is taken, and no other that need not be. */
+function steadyState(start: readonly Step[], head: Packet, code: Code): Step[] {
+  const merit = ({ branches, buffer, doubtful }: Step): number =>
+    branches.reduce((sum, { issue, taken }) => sum + (taken ? (headOf(code, issue) === head ? 8 : -1) : 0), 0) -
+    Number(buffer?.draining === false) -
+    100 * Number(doubtful);
+  const best = (steps: readonly Step[]): Step | undefined =>
+    steps.reduce<Step | undefined>((one, other) => (one && merit(one) >= merit(other) ? one : other), undefined);
+  const seen = new Map<Step, number>();
+  for (let step = best(start); step && seen.size < longestPass; step = best(step.next)) {
+    if (seen.has(step)) return [...seen.keys()].slice(seen.get(step));
+    seen.set(step, seen.size);
+  }
+  return [];
+}
+
+/** Whether a branch lands at or above the packet in which its delay slots end. */
+function goesBack(step: Step, code: Code): boolean {
+  const head = step.settles?.taken ? headOf(code, step.settles.issue) : undefined;
+  return (
+    head !== undefined &&
+    step.packet?.section === head.section &&
+    head.index <= step.packet.index &&
+    step.next.some(({ packet }) => packet === head)
+  );
+}
+
+const branchInside = msg('it holds another branch');
+
+function obstacleIn(cycle: readonly Step[], head: Packet, last: Packet, code: Code): Message | undefined {
+  if (cycle.some(isCall)) return msg('it holds a call');
+  if (cycle.some(({ hidden }) => hidden)) return unknownLine;
+  const rejoins = (issue: Issue): boolean => {
+    const index = issue.use.placed.form.branches && isConditional(issue) && headOf(code, issue)?.index;
+    return typeof index === 'number' && index > head.index && index <= last.index;
+  };
+  if (cycle.some(({ issues }) => issues.some(rejoins))) return branchInside;
+  const passes = cycle.filter(({ packet }) => packet === head).length;
+  return passes === 1 ? undefined : msg('its passes differ in length');
+}
+
+const unknownLine = msg('it holds a line that is faulty or not modelled');
+
+function branchLoop(closer: Issue, landing: Packet, flow: Flow, code: Code): WrittenLoop | undefined {
+  const head = headOf(code, closer);
+  const [target] = closer.use.placed.operands;
+  const label = head?.labels.find(({ name }) => target.kind === 'constant' && name === target.symbol?.name);
+  if (!head || !label) return undefined;
+  const known = { label: label.name, span: label.span, closer, first: head, last: landing };
+  const cycle = steadyState(flow.stepsOf(closer), head, code);
+  if (!cycle.some(({ settles }) => settles?.taken && settles.issue === closer)) {
+    // A prolog's branch lands in the kernel too, and a jump back to a shared exit closes nothing.
+    if (closer.packet.index < head.index) return undefined;
+    if (code.packets.slice(head.index, landing.index + 1).some(({ opaque }) => opaque))
+      return { ...known, reason: unknownLine };
+    return leadsTo(flow.stepsOfPacket(head), closer.packet) ? { ...known, reason: branchInside } : undefined;
+  }
+  const last = cycle.reduce((end, { packet }) => (packet && packet.index > end.index ? packet : end), head);
+  const start = cycle.findIndex(({ packet }) => packet === head);
+  const pass = [...cycle.slice(start), ...cycle.slice(0, start)];
+  const reason = obstacleIn(cycle, head, last, code);
+  return {
+    ...known,
+    last,
+    ...(reason ? { reason, outerPass: cycle.some(({ hidden }) => hidden) ? undefined : pass } : { pass }),
+  };
+}
+
+function leadsTo(from: readonly Step[], to: Packet): boolean {
+  const reached = new Set(from);
+  for (const step of reached) {
+    if (step.packet === to) return true;
+    if (reached.size > longestPass) break;
+    for (const next of step.next) if (!next.doubtful) reached.add(next);
+  }
+  return false;
+}
+
+function bufferedLoop(buffered: BufferedLoop): WrittenLoop {
+  const { start, end, ii, body } = buffered;
+  const [label] = [...(start.packet.next?.labels ?? []), ...start.packet.labels];
+  const pass = Array.from({ length: ii }, (_, slot) => ({
+    issues: body.filter((_, cycle) => cycle % ii === slot).flat(),
+    cycles: 1,
+  }));
+  const name = label?.name ?? start.statement.mnemonic;
+  return {
+    label: name,
+    span: start.statement.span,
+    closer: end,
+    first: start.packet,
+    last: end.packet,
+    buffered,
+    pass,
+  };
+}
+
+/** In source order. */
+export function writtenLoops({ code, flow, bufferedLoops }: Schedule): WrittenLoop[] {
+  const landings = new Map<Issue, Packet>();
+  for (const step of flow.steps) {
+    const { packet, settles } = step;
+    if (packet && settles?.issue && goesBack(step, code)) landings.set(settles.issue, packet);
+  }
+  for (const packet of code.packets) {
+    for (const issue of packet.issues) {
+      const head = issue.use.placed.form.branches ? headOf(code, issue) : undefined;
+      // An unknown line among its delay slots hides where it lands.
+      const hidden = head && head.index <= packet.index && !landings.has(issue) && isConditional(issue);
+      const opaque = hidden && code.packets.slice(packet.index, packet.index + 6).find((each) => each.opaque);
+      if (opaque) landings.set(issue, opaque);
+    }
+  }
+  const byHead = new Map<Packet, WrittenLoop>();
+  for (const [closer, landing] of landings) {
+    const loop = branchLoop(closer, landing, flow, code);
+    if (loop && (byHead.get(loop.first)?.last.index ?? Infinity) > loop.last.index) byHead.set(loop.first, loop);
+  }
+  const loops = [...byHead.values(), ...[...bufferedLoops.values()].map(bufferedLoop)];
+  loops.sort((a, b) => a.first.index - b.first.index);
+  return loops
+    .map((loop, at): WrittenLoop => {
+      const inner = loops[at + 1];
+      const outer = inner && !loop.buffered && inner.last.index <= loop.last.index;
+      const outerPass = outer ? (loop.pass ?? loop.outerPass) : undefined;
+      return { ...loop, outerPass, ...(outer && { pass: undefined, reason: msg('it holds another loop') }) };
+    })
+    .sort((a, b) => origin(a.span).line - origin(b.span).line);
+}

@@ -1,0 +1,155 @@
+import type { LoopFigures } from '../../../core/analysis';
+import { type Message, msg, type Text } from '../../../core/message';
+import type { Options } from '../../../core/options';
+import { origin } from '../../../core/source';
+import { type Block, list, paragraph } from '../../../core/view';
+import { demandBound, totals } from '../../../pipelining/bounds';
+import { unitName } from '../../isa/place';
+import { resourceName } from '../../schedule/view/explain';
+import { resourceRows } from '../../schedule/view/resources';
+import { durationOf } from '../clock';
+import { cyclesFor, type KernelFigures, meetsBound } from '../loops/figures';
+import type { WrittenLoop } from '../loops/find';
+import type { Issue } from '../packets';
+import { named } from '../report';
+
+/** A loop of scheduled code. Lens, hover, panel and JSON are views of this. */
+export interface MeasuredLoop {
+  readonly loop: WrittenLoop;
+  readonly options: Options;
+  readonly kernel?: KernelFigures;
+}
+
+export function figuresOf({
+  loop,
+  kernel,
+  options,
+}: MeasuredLoop): LoopFigures & { cycles: number | null; trips: number } {
+  return {
+    label: loop.label,
+    span: origin(loop.span),
+    ii: kernel?.ii ?? null,
+    reason: loop.reason,
+    resourceBound: kernel?.resourceBound ?? null,
+    recurrenceBound: kernel?.recurrence.bound ?? null,
+    stages: kernel?.stages ?? null,
+    optimal: kernel !== undefined && meetsBound(kernel),
+    serialCycles: kernel?.serialCycles ?? null,
+    trips: options.trips,
+    cycles: kernel ? cyclesFor(kernel, options.trips) : null,
+  };
+}
+
+function cyclesText(kernel: KernelFigures, { trips }: Options): Message {
+  return msg('{cycles} cycles for {trips} {trips|iteration|iterations}', { cycles: cyclesFor(kernel, trips), trips });
+}
+
+export function lensTitle({ loop, kernel, options }: MeasuredLoop): Message {
+  if (kernel) {
+    return msg('II = {ii} · {cycles} · resource bound {bound}', {
+      ii: kernel.ii,
+      cycles: cyclesText(kernel, options),
+      bound: kernel.resourceBound,
+    });
+  }
+  if (!loop.outerPass) return msg('No single interval: {reason}', { reason: loop.reason ?? '' });
+  return msg('Outer loop · {cycles} cycles a pass, with each inner loop at its shortest and no other branch taken', {
+    cycles: durationOf(loop.outerPass, options.cpu).cycles,
+  });
+}
+
+export function headline({ options }: MeasuredLoop, kernel: KernelFigures): Block[] {
+  const facts = msg('{n} {n|stage|stages} · {cycles} · {serial} each unpipelined', {
+    n: kernel.stages,
+    cycles: cyclesText(kernel, options),
+    serial: kernel.serialCycles,
+  });
+  const { ii, resourceBound, recurrence } = kernel;
+  const bounds = msg('Resource bound {resources}, loop-carried dependency bound {recurrence}.', {
+    resources: resourceBound,
+    recurrence: recurrence.bound,
+  });
+  const n = ii - Math.max(resourceBound, recurrence.bound);
+  const verdict = meetsBound(kernel)
+    ? { text: msg('No schedule of these instructions is faster.'), tone: 'good' as const }
+    : { text: msg('As written, it is {n} {n|cycle|cycles} above that.', { n }), tone: 'warning' as const };
+  return [paragraph({ text: msg('II = {ii}', { ii }), strong: true }, '·', facts), paragraph(bounds, verdict)];
+}
+
+const mostMentioned = 6;
+
+function mentions(issues: readonly Issue[]): Text[] {
+  const shown = issues.slice(0, mostMentioned).map(({ statement }) => named(statement));
+  return issues.length > shown.length ? [...shown, msg('and {n} more', { n: issues.length - shown.length })] : shown;
+}
+
+function limitsOf({ options }: MeasuredLoop, kernel: KernelFigures): Message[] {
+  const { iteration, needs, resourceBound, recurrence, stalls } = kernel;
+  const { issues, ii } = iteration;
+  const placed = issues.map(({ use }) => use.placed);
+  const usage = resourceRows(placed, options.cpu).flatMap(({ kind, sides }) =>
+    sides.flatMap(({ cycles }, at) =>
+      cycles > 0 && kind !== 'X' && kind !== 'T' ? `.${kind}${at + 1} ${Math.min(cycles, ii)}/${ii}` : [],
+    ),
+  );
+  const limits = usage.length > 0 ? [msg('Units busy: {usage}.', { usage })] : [];
+  const need = needs.find((each) => demandBound(each) === resourceBound);
+  if (need && resourceBound > 1 && resourceBound >= recurrence.bound) {
+    limits.push(
+      msg('Resources: an iteration takes {n} {n|cycle|cycles} of {resource}, for {instructions}.', {
+        n: need.uses,
+        resource: resourceName(need),
+        instructions: mentions(need.nodes.map((node) => issues[node])),
+      }),
+    );
+  }
+  if (recurrence.bound > 1 && recurrence.bound >= resourceBound) {
+    const chain = mentions(recurrence.edges.map(({ from }) => issues[from])).reduce((before, link) =>
+      msg('{before} → {link}', { before, link }),
+    );
+    limits.push(
+      msg(
+        'Recurrence: {chain} and round again: {latency} {latency|cycle|cycles} for {distance} {distance|iteration|iterations}.',
+        { chain, ...totals(recurrence.edges) },
+      ),
+    );
+  }
+  if (stalls.length > 0) {
+    const instructions = mentions(stalls.map(({ reader }) => reader));
+    limits.push(
+      msg('Cross-path stalls cost {n} {n|cycle|cycles} a pass, at {instructions}.', { n: stalls.length, instructions }),
+    );
+  }
+  return limits;
+}
+
+export function whyNotFaster(known: MeasuredLoop, kernel: KernelFigures): Block[] {
+  const assumptions = known.loop.buffered
+    ? msg('Assumes no memory stalls. The bounds leave out dependences through memory.')
+    : msg(
+        'Assumes no memory stalls, and a full prolog and epilog. Stages are inferred from the flow of values. The bounds leave out dependences through memory.',
+      );
+  return [list(limitsOf(known, kernel)), paragraph({ text: assumptions, tone: 'muted' })];
+}
+
+export function loopHover(known: MeasuredLoop): Block[] {
+  const { kernel } = known;
+  return kernel ? [...headline(known, kernel), ...whyNotFaster(known, kernel)] : [paragraph(lensTitle(known))];
+}
+
+/** An instruction's place in the kernel, if it has one. */
+export function placeInLoop({ loop, kernel }: MeasuredLoop, issue: Issue): Block | undefined {
+  const cycle = kernel?.iteration.cycles[kernel.iteration.issues.indexOf(issue)];
+  if (!kernel || cycle === undefined) return undefined;
+  const { ii } = kernel.iteration;
+  const place = msg('{unit}, cycle {cycle} of its iteration: stage {stage}, cycle {slot} of the kernel', {
+    unit: unitName(issue.use.placed) || issue.statement.mnemonic,
+    cycle,
+    stage: Math.floor(cycle / ii),
+    slot: cycle % ii,
+  });
+  return paragraph(
+    { text: msg('In {label}, II = {ii}:', { label: loop.label, ii: kernel.ii }), strong: true },
+    msg('Scheduled on {place}.', { place }),
+  );
+}
