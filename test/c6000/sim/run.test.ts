@@ -109,8 +109,8 @@ test('a file with errors is not run', async () => {
 describe('in the editor', () => {
   const text = `; @call dot(i16{1,2,3,4}, i16{5,6,7,8}, 20)\n${fullKernel}`;
 
-  async function stepTo(step: number, source = text) {
-    const analysis = await analyze(c6000, source, { cpu: 'c62x' });
+  async function stepTo(step: number, source = text, cpu = 'c62x') {
+    const analysis = await analyze(c6000, source, { cpu });
     const { action } = analysis.lenses().find(({ kind }) => kind === 'run');
     const entry = analysis.panels().find(({ id }) => id === action.id);
     const panel = await entry.view({ step: String(step) }, new AbortController().signal);
@@ -188,6 +188,12 @@ describe('in the editor', () => {
     const buffers = [];
     for (const step of [3, 2, 1]) buffers.push((await stepTo(step, store)).shown['Buffer 1, i16[2]']);
     expect(buffers).toEqual([['0 9 2'], ['0 9 2'], ['0 1 2']]);
+  });
+
+  test('the panel steps linear code an instruction at a time, and shows floats as floats', async () => {
+    const square = '; @call f(f32{1.5})\nf: .cproc p\n .reg x\n LDW *p,x\n MPYSP x,x,x\n .return x\n .endproc';
+    const { shown, reveal } = await stepTo(2, square, 'c67x');
+    expect([reveal.line, shown.Registers]).toEqual([5, ['p &1[0] x 2.25f']]);
   });
 
   test('the panel ends where a run stopped', async () => {

@@ -5,7 +5,7 @@ import { type Message, msg } from '../../core/message';
 import { origin, type Source, type Span } from '../../core/source';
 import { type Panel, paragraph } from '../../core/view';
 import type { Program } from '../syntax/program';
-import { checkCall, type PreparedCall, prepareCall } from './call';
+import { checkCall, prepareCall } from './call';
 import { type CallComment, callsIn, parseCall } from './call-syntax';
 import { diagnose } from './machine';
 import { steppingPanel } from './panel';
@@ -48,15 +48,15 @@ export function analyzeRuns(program: Program, source: Source, context: Context):
       summary: [paragraph({ text: problem, tone: 'error' })],
       sections: [],
     });
-    let call: PreparedCall | undefined;
+    let runner: Runner | undefined;
     return async (state, signal) => {
       if (hasErrors(program.diagnostics)) return refusal(msg('Correct the errors in the file to run it.'));
       try {
-        call ??= await prepareCall(text, program, source, context);
+        runner ??= new Runner(program, await prepareCall(text, program, source, context), context);
       } catch (thrown) {
         return refusal(problemIn(thrown));
       }
-      return steppingPanel(title, new Runner(program, call, context), registersNamed(program), state, signal);
+      return steppingPanel(title, runner, registersNamed(program), state, signal);
     };
   };
 

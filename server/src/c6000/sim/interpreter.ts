@@ -85,7 +85,7 @@ export class Interpreter implements Frame {
       buffered: false,
     }));
     const span = joinSpans(origin(this.at.span), origin((statements.at(-1) ?? this.at).span));
-    return { issuing, span, stalled: false, inFlight: [] };
+    return { kind: 'linear', issuing, span, stalled: false, inFlight: [] };
   }
 
   private runBody(): Operand | undefined {

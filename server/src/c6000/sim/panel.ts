@@ -4,7 +4,7 @@ import { type Block, list, type Panel, type PanelState, paragraph, type Section 
 import { registerNumber } from '../isa/registers';
 import type { Runner } from './runner';
 import { hex } from './stop';
-import type { Run } from './trial';
+import type { Moment, Run } from './trial';
 import {
   bufferBlocks,
   bufferTitle,
@@ -20,7 +20,15 @@ function positionOf(now: Run, whole: Run): Message {
   const { cycles, moment } = now;
   if (now.steps === whole.steps) return whole.fault ? msg('Where the run stopped') : msg('After the run');
   if (moment?.stalled) return msg('Issuing in cycle {cycle}, after a cross-path stall', { cycle: cycles + 1 });
-  return now.kind === 'linear' ? msg('Next instruction') : msg('Issuing in cycle {cycle}', { cycle: cycles });
+  return moment?.kind === 'linear' ? msg('Next instruction') : msg('Issuing in cycle {cycle}', { cycle: cycles });
+}
+
+const note = (text: Message): Block => paragraph({ text, tone: 'muted' });
+
+function issuingBlock(moment: Moment | undefined): Block {
+  if (!moment) return note(msg('The function has ended.'));
+  if (moment.issuing.length > 0) return issuingTable(moment);
+  return note(moment.kind === 'linear' ? msg('A call or a return.') : msg('Nothing issues in this cycle.'));
 }
 
 function controlsChanged(now: Run, start: Run): Block[] {
@@ -29,7 +37,14 @@ function controlsChanged(now: Run, start: Run): Block[] {
   );
   return changed.length === 0
     ? []
-    : [paragraph(...changed.map(([name, value]) => ({ text: `${name} = ${hex(value)}`, code: true })))];
+    : [
+        paragraph(
+          ...changed.map(([name, value]) => ({
+            text: `${name} = ${name.endsWith('ILC') ? value : hex(value)}`,
+            code: true,
+          })),
+        ),
+      ];
 }
 
 /** The run as it stands after `state.step` steps. `named` are the registers that the source mentions. */
@@ -50,14 +65,13 @@ export async function steppingPanel(
     [...now.registers.keys()].filter((name) => named.has(name) || registerNumber(name) === undefined),
   );
 
-  const waiting = paragraph({
-    text: moment ? msg('Nothing issues: a NOP is being waited out.') : msg('The function has returned.'),
-    tone: 'muted',
-  });
-  const sections: Section[] = [
-    { title: positionOf(now, whole), blocks: [moment?.issuing.length ? issuingTable(moment) : waiting] },
-  ];
-  if (moment?.inFlight.length) sections.push({ title: msg('In flight'), blocks: [inFlightTable(moment)] });
+  const sections: Section[] = [{ title: positionOf(now, whole), blocks: [issuingBlock(moment)] }];
+  if ((moment?.kind ?? now.kind) === 'scheduled') {
+    const block = moment?.inFlight.length
+      ? inFlightTable(moment, types)
+      : note(msg('No result or branch is on its way.'));
+    sections.push({ title: msg('In flight'), blocks: [block] });
+  }
   sections.push({
     title: msg('Registers'),
     blocks: [registerTable(now, before, shown, types), ...controlsChanged(now, start)],

@@ -12,8 +12,14 @@ export const runTask: Task<{ readonly code: Code; readonly cpu: Cpu; readonly tr
   run: ({ code, cpu, trial }) => new Simulator(code, cpu).run(trial),
 };
 
+/** The whole run, its start, and the steps around the one shown. */
+const runsKept = 6;
+
 /** One call of one program, run in a worker. Runs repeat exactly, so any step can be reached by starting again. */
 export class Runner {
+  /** By where they paused, the one used last at the end. */
+  private readonly recent = new Map<number | undefined, Run>();
+
   constructor(
     private readonly program: Program,
     readonly call: PreparedCall,
@@ -26,6 +32,14 @@ export class Runner {
   }
 
   async run(signal: AbortSignal, pauseAt?: number): Promise<Run> {
+    const run = this.recent.get(pauseAt) ?? (await this.compute(signal, pauseAt));
+    this.recent.delete(pauseAt);
+    this.recent.set(pauseAt, run);
+    if (this.recent.size > runsKept) this.recent.delete(this.recent.keys().next().value);
+    return run;
+  }
+
+  private compute(signal: AbortSignal, pauseAt?: number): Promise<Run> {
     const { procedures, sections, globals } = this.program;
     const { host, options } = this.context;
     const { types: _, ...call } = this.call;

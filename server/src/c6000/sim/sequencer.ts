@@ -1,5 +1,5 @@
 import { msg } from '../../core/message';
-import { origin } from '../../core/source';
+import { joinSpans, origin } from '../../core/source';
 import { unitName } from '../isa/place';
 import { machineRegisters, type Register, registersPerSide } from '../isa/registers';
 import type { Procedure, Statement } from '../syntax/program';
@@ -118,7 +118,9 @@ export class Sequencer implements Frame {
       branch ? { wait: ((at - tick) & 7) + 1, statement: branch.statement } : [],
     );
     const inFlight = [...datapath.inFlight(), ...branches].sort((a, b) => a.wait - b.wait);
-    return { issuing, span: packet?.span, stalled: this.reservations.stalls(bundle, tick), inFlight };
+    const opening = this.loop?.fetching === false && !this.fetched && origin(this.loop.opening.statement.span);
+    const span = packet && opening ? joinSpans(opening, packet.span) : packet?.span;
+    return { kind: 'scheduled', issuing, span, stalled: this.reservations.stalls(bundle, tick), inFlight };
   }
 
   /** False once there is nothing more to run. */

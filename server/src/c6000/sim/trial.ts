@@ -88,6 +88,8 @@ export interface InFlight {
 
 /** Where a paused or stopped run stands. */
 export interface Moment {
+  /** Of the function that it is in. */
+  readonly kind: Run['kind'];
   readonly issuing: readonly {
     readonly statement: Statement;
     readonly unit: string;
@@ -95,7 +97,7 @@ export interface Moment {
     readonly enabled: boolean;
     readonly buffered: boolean;
   }[];
-  /** The packet, or the NOP that is being waited out. */
+  /** The packet, the NOP that is being waited out, or a buffered loop that runs by itself. */
   readonly span?: Span;
   readonly stalled: boolean;
   readonly inFlight: readonly InFlight[];

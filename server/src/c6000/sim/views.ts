@@ -21,8 +21,11 @@ export function diagnosticsOf({ fault, unset, warnings }: Run): Diagnostic[] {
   return [fault, unset, ...warnings].filter((diagnostic) => diagnostic !== undefined);
 }
 
-function resultOf({ result, resultHigh, registers }: Run, types: readonly ElementType[]): Message {
+function resultOf(run: Run, types: readonly ElementType[]): Message {
+  const { result, resultHigh, registers } = run;
   if (!registers.has('A4')) return msg('No result.');
+  const place = pointee(result, run, types);
+  if (place) return msg('A4 is left at {place}.', { place });
   const figures = { result, bits: hex(result) };
   if (!types.some(isFloat)) return msg('Result {result} ({bits}).', figures);
   if (types.includes('f64') && registers.has('A5')) {
@@ -113,7 +116,7 @@ export function issuingTable({ issuing }: Moment): Table {
   };
 }
 
-export function inFlightTable({ inFlight }: Moment): Table {
+export function inFlightTable({ inFlight }: Moment, types: readonly ElementType[]): Table {
   return {
     kind: 'table',
     columns: [msg('Takes effect'), msg('Register'), msg('Value'), msg('From')],
@@ -122,20 +125,22 @@ export function inFlightTable({ inFlight }: Moment): Table {
       cells: [
         msg('in {wait} {wait|cycle|cycles}', { wait }),
         register ? { text: register, code: true } : msg('branch'),
-        value === undefined ? '' : wordItem(value),
+        value === undefined ? '' : wordItem(value, types),
         { text: printInstruction({ ...statement, pin: undefined }), code: true },
       ],
     })),
   };
 }
 
-/** Small numbers read best in decimal, and the rest as bits. */
-function wordItem(value: number, tone?: Item['tone']): Item {
-  const tooltip = `${hex(value)} = ${value} = ${printElement('f32', singleOf(value))}f`;
+/** Small numbers read best in decimal, and the rest as bits, unless the call has floats and this looks like one. */
+function wordItem(value: number, types: readonly ElementType[], tone?: Item['tone']): Item {
+  const size = Math.abs(singleOf(value));
+  const float = `${printElement('f32', singleOf(value))}f`;
+  const large = types.includes('f32') && size > 1e-12 && size < 1e12 ? float : hex(value);
   return {
-    text: Math.abs(value) < 1 << 20 ? String(value) : hex(value),
+    text: Math.abs(value) < 1 << 20 ? String(value) : large,
     code: true,
-    tooltip,
+    tooltip: `${hex(value)} = ${value} = ${float}`,
     tone,
     strong: tone !== undefined,
   };
@@ -152,7 +157,7 @@ function pointee(value: number, run: Run, types: readonly ElementType[]): string
 export function registerTable(run: Run, before: Run, shown: ReadonlySet<string>, types: readonly ElementType[]): Table {
   const entries = [...run.registers].filter(([name]) => shown.has(name));
   const cellsOf = ([name, value]: [string, number]): Item[] => {
-    const item = wordItem(value, before.registers.get(name) === value ? undefined : 'accent');
+    const item = wordItem(value, types, before.registers.get(name) === value ? undefined : 'accent');
     return [
       { text: name, code: true, tone: 'muted' },
       { ...item, text: pointee(value, run, types) || item.text },
