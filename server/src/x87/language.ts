@@ -5,19 +5,21 @@ import { operationNamed } from './assembly/isa/fpu';
 import { codeLines, commentOpener, dialectOf } from './assembly/syntax/dialect';
 import { rules } from './rules';
 
-/** FLD, FADD and others are also RISC-V, ARM or PowerPC, but never with operands such as these. */
-const x86Operand = /%?\bst ?\(?[0-7]?\b|\b[er](?:[a-d]x|[sd]i|[sbi]p)\b|\b(?:[dqt]word|tbyte|real(?:4|8|10))\b/i;
+/** FLD, FADD and others are also RISC-V, ARM or PowerPC. These are not. */
 const x87Only =
   /^(?:fi(?:ld|st)|fstp|fxch|fn?init|fld(?:[1z]|pi|cw|l[2gn])|fn?st[cs]w|f\w+env|frstor|f(?:add|mul|subr?|divr?)p$|fchs)/;
+const x86Only = /%st\b|\bst(?: ?\(|[0-7]\b)|\b(?:[er]?[a-d]x|[er](?:[sd]i|[sbi]p)|real(?:4|8|10))\b|word ?(?:ptr|\[)/i;
 
 /** x86 code that never touches the FPU has nothing for us to show, and is left to other extensions. */
 function recognises(source: Source): boolean {
-  return codeLines(source, Infinity).some((line) => {
-    const [, word = '', operands] = /^(?:\S+: *)?\s*(f\w+)(.*)/i.exec(line) ?? [];
-    const mnemonic = word.toLowerCase();
-    if (!operationNamed(mnemonic) || /^\s*(?:[:=(]|equ\b|d[bwsd]\b)|\b[vfdsz]\d+\b/i.test(operands)) return false;
-    return x87Only.test(mnemonic) || x86Operand.test(operands);
+  const code = codeLines(source, Infinity);
+  const mnemonics = code.flatMap((line) => {
+    const [, word = '', operands] = /^(?:\S+:)?\s*(f\w+)(.*)/i.exec(line.toLowerCase()) ?? [];
+    const foreign = /^\s*(?:[:=]|equ\b|d[bwsd]\b)|^\s+[%$]?[vfdsz][ast]?\d+(?:\.\w+)?,|^\(/.test(operands);
+    return operationNamed(word) && !foreign ? [word] : [];
   });
+  if (mnemonics.some((word) => x87Only.test(word))) return true;
+  return mnemonics.length > 0 && code.some((line) => x86Only.test(line));
 }
 
 export const x87: Language = {

@@ -79,7 +79,7 @@ class Inspection {
     if (!name || this.run.caller || firstShortfall(trace, tracer.nodes) === undefined) return [];
     for (let depth = 1; depth <= registers; depth++) {
       const { before } = tracer.trace(entryOf(trace), ofDepth(depth));
-      if (this.places.some((place) => faultOf(before[place], this.at(place).effect ?? {}))) continue;
+      if (this.places.some((place) => faultOf(before[place], this.node(place).effect ?? {}))) continue;
       const title = msg('Say that {name} takes {depth} {depth|value|values} on the FPU stack', {
         name: name.name,
         depth,
@@ -93,8 +93,7 @@ class Inspection {
   private accesses(): Diagnostic[] {
     const { before } = this.trace;
     const faults = this.places.flatMap((place) => {
-      const { instruction, callee } = this.node(place);
-      const fault = faultOf(before[place], instruction.effect ?? (callee?.kind === 'effect' ? callee.effect : {}));
+      const fault = faultOf(before[place], this.node(place).effect ?? {});
       return fault ? [{ place, fault }] : [];
     });
     const firstUneven = faults.find(({ fault }) => !fault.everyPath);

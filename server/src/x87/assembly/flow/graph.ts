@@ -1,3 +1,4 @@
+import type { Effect } from '../isa/fpu';
 import type { Instruction, Label, Program } from '../syntax/program';
 import { type Callee, calleeOf } from './library';
 import { after, type Tags } from './tags';
@@ -19,6 +20,8 @@ export interface Node {
   readonly calls?: number;
   /** What it calls or jumps to elsewhere. */
   readonly callee?: Callee;
+  /** Its own, or that of the library routine that it calls. */
+  readonly effect?: Effect;
   /** Control may go on in code that is not followed. */
   readonly escapes: boolean;
 }
@@ -86,7 +89,8 @@ export function graphOf({ instructions, dialect }: Program): Node[] {
           outOfRange: ranged && !onSetBit.test(mnemonic),
         });
     }
-    return { instruction, edges, calls: calledBy(instruction, at), callee, escapes };
+    const effect = callee?.kind === 'effect' && !moves ? callee.effect : instruction.effect;
+    return { instruction, edges, effect, calls: calledBy(instruction, at), callee, escapes };
   });
 }
 

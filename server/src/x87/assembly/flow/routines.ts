@@ -22,12 +22,14 @@ export function nameOf({ labels }: Instruction): Label | undefined {
   return labels.find(isDeclared) ?? labels.find(({ local, data }) => !local && !data);
 }
 
+const isBlank = (tags: Tags): boolean => depthOf(tags).open && depthOf(tags).most === 0;
+
 const programEntry = /^_?(?:main|start|winmain(?:@16)?)$/i;
 
 /** The first place that reads a register which only the caller could have filled. */
 export function firstShortfall({ region, before }: Trace, nodes: readonly Node[]): number | undefined {
   const place = region.order.findIndex((at, index) => {
-    const fault = faultOf(before[index], nodes[at].instruction.effect ?? {});
+    const fault = faultOf(before[index], nodes[at].effect ?? {});
     return fault?.kind === 'underflow' && fault.everyPath && isAssumed(before[index]);
   });
   return place < 0 ? undefined : place;
@@ -41,7 +43,7 @@ const isClean = ({ after, conflicts, output }: Trace): boolean =>
 function documentsInput({ source }: Program, { span }: Label): boolean {
   if (span.uri !== source.uri) return false;
   const around = source.lines.slice(Math.max(0, span.line - 12), span.line + 2).map((line) => line.slice(0, 200));
-  const previousEnd = around.findLastIndex((line) => /^\s*ret/i.test(line));
+  const previousEnd = around.slice(0, -2).findLastIndex((line) => /^\s*ret/i.test(line));
   return around.slice(previousEnd + 1).some((line) => {
     const comment = /(?:[;#]|\/[/*]|^\s*\*).*/.exec(line)?.[0] ?? '';
     const subject = comment.replace(/\b(?:return|result|out).*/i, '');
@@ -51,6 +53,7 @@ function documentsInput({ source }: Program, { span }: Label): boolean {
 
 class Entries {
   private readonly nodes: readonly Node[];
+  private readonly called: ReadonlySet<number | undefined>;
   private readonly roots = new Map<number, Run>();
   private readonly runs = new Map<Trace, Run>();
   /** Each instruction's tags, over all the runs that reach it. */
@@ -61,40 +64,34 @@ class Entries {
     private readonly tracer: Tracer,
   ) {
     this.nodes = tracer.nodes;
+    this.called = new Set(this.nodes.map(({ calls }) => calls));
     this.reached = this.nodes.map(() => undefined);
   }
 
+  /** From the surest sign of an entry to the weakest, as each run shows what the rest are not. */
   find(): Run[] {
-    const { nodes } = this;
-    const called = new Set(nodes.map(({ calls }) => calls));
+    const { nodes, called, reached } = this;
     const led = new Set(nodes.flatMap(({ edges }) => edges.map(({ to }) => to)));
-    const labelled = (at: number, test: (label: Label) => boolean): boolean => nodes[at].instruction.labels.some(test);
-    const all = [...nodes.keys()];
-    const enterEach = (test: (at: number) => boolean, input: (at: number) => Tags): void => {
-      for (const at of all) if (!this.roots.has(at) && test(at)) this.enter(at, input(at));
-    };
-    const usual = (at: number): Tags => this.inputOf(at);
+    const signs: ((at: number, instruction: Instruction) => boolean)[] = [
+      (_, { labels }) => labels.some(({ stated }) => stated !== undefined),
+      (at, { labels }) => !called.has(at) && labels.some(isDeclared),
+      (at) => reached[at] === undefined && !called.has(at) && !led.has(at),
+      (at, { labels }) => reached[at] === undefined && labels.some(isDeclared),
+      // Where the calls in this file do not show how an export is entered, the conventions do.
+      (at) => this.isExported(at) && isBlank(reached[at] ?? lost),
+      (at, instruction) => reached[at] === undefined && (at === 0 || nameOf(instruction) !== undefined),
+      (at) => reached[at] === undefined,
+    ];
+    for (const sign of signs) {
+      for (const [at, { instruction }] of nodes.entries()) {
+        if (!this.roots.has(at) && sign(at, instruction)) this.enter(at, this.inputOf(at));
+      }
+    }
+    return this.withoutDoubtfulEntries();
+  }
 
-    enterEach((at) => labelled(at, ({ stated }) => stated !== undefined), usual);
-    enterEach((at) => !called.has(at) && labelled(at, isDeclared), usual);
-    enterEach((at) => this.reached[at] === undefined && !called.has(at) && !led.has(at), usual);
-    // Calls from this file show how a routine is entered. Where they show nothing, its export does.
-    const unshown = (at: number): boolean =>
-      depthOf(this.reached[at] ?? lost).open && depthOf(this.reached[at] ?? lost).most === 0;
-    enterEach(
-      (at) =>
-        called.has(at) &&
-        labelled(at, isDeclared) &&
-        unshown(at) &&
-        (this.reached[at] === undefined || labelled(at, (label) => label.exported === true)),
-      usual,
-    );
-    enterEach((at) => this.reached[at] === undefined && !called.has(at), usual);
-    enterEach(
-      (at) => this.reached[at] === undefined,
-      () => unknown,
-    );
-    return this.withoutDoubtfulEntries(called);
+  private isExported(at: number): boolean {
+    return this.nodes[at].instruction.labels.some(({ exported }) => exported);
   }
 
   private inputOf(at: number): Tags {
@@ -107,7 +104,8 @@ class Entries {
   }
 
   private enter(at: number, input: Tags, hiddenEntry = false): void {
-    const run = { trace: this.tracer.trace(at, input), public: input !== unknown, hiddenEntry };
+    const internal = this.called.has(at) && !this.isExported(at);
+    const run = { trace: this.tracer.trace(at, input), public: input !== unknown && !internal, hiddenEntry };
     this.roots.set(at, run);
     this.record(run);
   }
@@ -122,7 +120,7 @@ class Entries {
         this.reached[at] = (this.reached[at] ?? lost) | before[place];
       });
       for (const [place, trace] of calls) {
-        const exported = this.nodes[entryOf(trace)].instruction.labels.some((label) => label.exported);
+        const exported = this.isExported(entryOf(trace));
         const { most, open } = depthOf(trace.input);
         pending.push({
           trace,
@@ -134,8 +132,8 @@ class Entries {
   }
 
   /** An entry that lacks values is a fault, unless something shows that its callers pass them. */
-  private withoutDoubtfulEntries(called: ReadonlySet<number | undefined>): Run[] {
-    const { nodes, program } = this;
+  private withoutDoubtfulEntries(): Run[] {
+    const { nodes, program, called } = this;
     // Jumps to places unknown that take values along, as through a table in another file.
     const handovers = [...this.runs.keys()].flatMap((trace) =>
       trace.region.order.flatMap((at, place) => {

@@ -22,6 +22,9 @@ const tagNames: readonly Tag[] = ['unknown', 'full', 'empty', 'varies'];
 const fullBits = (tags: Tags): number => tags & 0xff;
 const emptyBits = (tags: Tags): number => (tags >> 8) & 0xff;
 
+/** The registers that are not known to be empty on every path. */
+export const heldBits = (tags: Tags): number => fullBits(tags) | (~emptyBits(tags) & 0xff);
+
 function count(bits: number): number {
   let ones = 0;
   for (let rest = bits; rest !== 0; rest &= rest - 1) ones++;

@@ -41,7 +41,6 @@ export interface Trace {
 }
 
 function afterCallee(before: Tags, callee: Callee): Tags {
-  if (callee.kind === 'effect') return after(before, callee.effect);
   if (callee.kind !== 'c' || depthOf(before).most > 0) return unknown;
   if (callee.results !== undefined) return ofDepth(callee.results);
   let tags = ofDepth(0);
@@ -64,6 +63,8 @@ export class Tracer {
     if (!trace) {
       const region = this.regions.get(entry) ?? regionOf(this.nodes, entry);
       this.regions.set(entry, region);
+      // What a trace keeps costs as much as a few passes.
+      this.charge(2 * region.order.length, this.nodes[entry]);
       this.active.add(entry);
       trace = this.withPathsEvened(this.follow(region, input));
       this.active.delete(entry);
@@ -153,8 +154,8 @@ export class Tracer {
     return follows ? this.trace(calls, before) : undefined;
   }
 
-  private step({ instruction, calls, callee }: Node, before: Tags, called: Trace | undefined): Tags {
-    const { kind, effect, stated } = instruction;
+  private step({ instruction, effect, calls, callee }: Node, before: Tags, called: Trace | undefined): Tags {
+    const { kind, stated } = instruction;
     if (stated !== undefined && kind !== 'return') return ofDepth(stated);
     if (effect) return after(before, effect);
     if (before === lost) return lost;

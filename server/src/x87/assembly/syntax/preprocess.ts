@@ -9,7 +9,7 @@ import { cpuKindOf } from '../isa/cpu';
 import { operationNamed } from '../isa/fpu';
 import { type Arm, blockAt, roleOf } from './blocks';
 import { judge } from './conditions';
-import { checkNesting, type Definitions } from './definitions';
+import { checkNesting, type Definitions, instantiate } from './definitions';
 import type { Dialect } from './dialect';
 import { argumentsOf, expand, type Macro, readMacro, readRepetition } from './macros';
 import { isWord, type Line, lower, readLines, splitAt, splitLabels, type Token, textOf, tokensOf } from './tokens';
@@ -106,7 +106,8 @@ class Preprocessor {
 
   private statement(line: Line, depth: number, replaced: boolean): Promise<unknown> | undefined {
     const { assembler } = this.dialect;
-    const tokens = replaced ? line.tokens : this.definitions.substitute(line.tokens);
+    const plain = replaced ? line.tokens : this.definitions.substitute(line.tokens);
+    const tokens = plain.some(({ text }) => text === '%+') ? instantiate(plain, () => undefined, ['%+']) : plain;
     const [head] = tokens;
     if (!head) return undefined;
     const restructured = head.span !== line.tokens[0].span || tokens.some(({ text }) => text === ';');

@@ -21,7 +21,7 @@ function stackText({ tags, values }: Stack): Text {
 
 function hintText(stacks: Stacks, at: number): Text {
   const after = stacks.at(at, 'after');
-  const fault = after.tags === lost && faultOf(stacks.at(at, 'before').tags, stacks.nodes[at].instruction.effect ?? {});
+  const fault = after.tags === lost && faultOf(stacks.at(at, 'before').tags, stacks.nodes[at].effect ?? {});
   if (!fault) return stackText(after);
   return fault.kind === 'overflow' ? msg('[overflow]') : msg('[underflow]');
 }
@@ -43,7 +43,7 @@ export function stackHints(stacks: Stacks): Hint[] {
 const registerNames = registersUpTo(registers).map((register) => ({ ...unnamed, text: `ST${register}` }));
 
 /** The effect in Intel's terms, whatever the syntax, as AT&T's spelling hides which way FSUB and FDIV go. */
-function explanation({ operation, effect, why }: Instruction): Block[] {
+function explanation({ mnemonic = '', operation, effect, why }: Instruction): Block[] {
   if (!operation || !effect) return why ? [paragraph(why)] : [];
   const { writes = [], push, pops = 0 } = effect;
   const steps = [
@@ -54,7 +54,9 @@ function explanation({ operation, effect, why }: Instruction): Block[] {
     ...(push === undefined ? [] : [msg('Pushes'), { text: formulaOf(push, registerNames).text, code: true }]),
     ...(pops === 0 ? [] : [msg('Pops {pops} {pops|value|values}.', { pops })]),
   ];
-  const title = paragraph({ text: operation.mnemonic.toUpperCase(), strong: true }, operation.summary);
+  const [written, intel] = [mnemonic, operation.mnemonic].map((name) => name.toUpperCase());
+  const swapped = written === intel ? [] : [msg('In Intel’s manuals it is {intel}.', { intel })];
+  const title = paragraph({ text: written, strong: true }, ...swapped, operation.summary);
   return steps.length > 0 ? [title, paragraph(...steps)] : [title];
 }
 

@@ -62,7 +62,7 @@ export class Stacks {
   usesFpu(trace: Trace): boolean {
     const uses =
       this.fpuUse.get(trace) ??
-      (trace.region.order.some((at) => this.nodes[at].instruction.kind === 'fpu') ||
+      (trace.region.order.some((at) => this.nodes[at].instruction.kind === 'fpu' || this.nodes[at].effect?.push) ||
         [...trace.calls.values()].some((called) => this.usesFpu(called)));
     this.fpuUse.set(trace, uses);
     return uses;
@@ -75,7 +75,8 @@ export class Stacks {
 
   /** Whether an instruction may change the stack, or hands it to other code. */
   matters(at: number): boolean {
-    const { kind, effect } = this.nodes[at].instruction;
+    const { effect } = this.nodes[at];
+    const { kind } = this.nodes[at].instruction;
     if (effect) return Object.keys(effect).length > 0;
     const hides =
       kind === 'hidden' &&

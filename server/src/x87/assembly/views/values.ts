@@ -1,6 +1,6 @@
 import { origin } from '../../../core/source';
-import type { Node } from '../flow/graph';
-import { lost, registers } from '../flow/tags';
+import { along, type Node } from '../flow/graph';
+import { heldBits, lost, registers } from '../flow/tags';
 import type { Trace } from '../flow/trace';
 import type { Effect, Term } from '../isa/fpu';
 import type { Instruction } from '../syntax/program';
@@ -36,7 +36,7 @@ export function formulaOf(term: Term, values: Values): Value {
   if (typeof term === 'number') return values[term];
   // A sum in an address must not read as a sum of values.
   if (typeof term === 'string')
-    return { text: /^[^[(]*[-+*]|\)[-+]/.test(term.slice(1)) ? `[${term}]` : term, binding: atom };
+    return { text: /^[^[(][^[(]*[-+*]|\)[-+]/.test(term) ? `[${term}]` : term, binding: atom };
   const [operator, ...terms] = term;
   const operands = terms.map((operand) => formulaOf(operand, values));
   const binding = bindings[operator];
@@ -72,6 +72,11 @@ export interface Naming {
   readonly output?: Values;
 }
 
+const has = (bits: number, register: number): boolean => ((bits >> register) & 1) === 1;
+
+const differingBits = (a: Values, b: Values): number =>
+  a === b ? 0 : a.reduce((bits, { text }, register) => bits | (Number(text !== b[register].text) << register), 0);
+
 /** Past this many passes over a routine, no value is taken to be the same on two paths. */
 const passLimit = 8;
 
@@ -97,15 +102,14 @@ export class Namer {
     const input = Array.from({ length: registers }, (_, at) => ({ text: `in${at}`, binding: atom }));
     const before: (Values | undefined)[] = [input];
     const after: (Values | undefined)[] = [];
+    const held = [heldBits(trace.input)];
     let output: Values | undefined;
     let settled = true;
     order.forEach((at, place) => {
       const { instruction } = this.nodes[at];
       let values = before[place] ?? input.map(() => unnamed);
       if (mixed[place])
-        values = values.map((value, register) =>
-          (mixed[place] >> register) & 1 ? placed(register, instruction) : value,
-        );
+        values = values.map((value, register) => (has(mixed[place], register) ? placed(register, instruction) : value));
       before[place] = values;
       const result = this.step(trace, place, values);
       after[place] = result;
@@ -113,15 +117,15 @@ export class Namer {
       if (instruction.kind === 'return')
         output =
           output?.map((value, register) => (value === result[register] ? value : placed(register, entry))) ?? result;
-      for (const { to, outOfRange } of edges[place]) {
+      for (const edge of edges[place]) {
+        const { to, outOfRange } = edge;
         const brought = outOfRange ? [placed(0, instruction), ...turned(result, 1).slice(1)] : result;
+        const holds = heldBits(along(edge, trace.after[place]));
         const known = before[to] ?? brought;
-        before[to] = known;
-        const differing = known.reduce(
-          (bits, value, register) => bits | (Number(value.text !== brought[register].text) << register),
-          0,
-        );
-        const news = differing & trace.before[to] & ~(mixed[to] ?? 0);
+        const news = differingBits(known, brought) & holds & (held[to] ?? 0) & ~(mixed[to] ?? 0);
+        const fresh = to > place ? holds & ~(held[to] ?? 0) : 0;
+        before[to] = known === brought ? known : known.map((value, at) => (has(fresh, at) ? brought[at] : value));
+        held[to] = (held[to] ?? 0) | holds;
         if (news === 0) continue;
         mixed[to] = mixAll ? 0xff : (mixed[to] ?? 0) | news;
         if (to <= place) settled = false;
@@ -131,8 +135,7 @@ export class Namer {
   }
 
   private step(trace: Trace, place: number, before: Values): Values {
-    const { instruction, callee, calls } = this.nodes[trace.region.order[place]];
-    const effect = instruction.effect ?? (callee?.kind === 'effect' ? callee.effect : undefined);
+    const { instruction, effect, callee, calls } = this.nodes[trace.region.order[place]];
     if (effect) return apply(before, effect, instruction);
     if (instruction.kind !== 'hidden' && (instruction.kind !== 'call' || (!callee && calls === undefined)))
       return before;
