@@ -94,6 +94,15 @@ test.each([
   expect((await read(`${condition}\n .emsg "no"\n .endif`)).diagnostics).toMatchObject([{ severity }]);
 });
 
+test.each([' .if $isdefed("FAST") = 0', ' .ifndef FAST', '#if !defined(FAST)'])(
+  'after a missing include, %j is not guessed',
+  async (condition) => {
+    const { diagnostics, sections } = await read(` .include "config"\n${condition}\n MV ,\n .else\n NOP\n .endif`);
+    expect(diagnostics.map(({ code }) => code)).toEqual(['missing-include']);
+    expect(sections[0].items.map(({ kind }) => kind)).toEqual(['unknown']);
+  },
+);
+
 test('.trip on a variable is only a warning', async () => {
   expect(await complaints('f .cproc n\nl: .trip n\n .endproc')).toContain('warning invalid-operand');
 });

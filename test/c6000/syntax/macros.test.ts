@@ -149,6 +149,9 @@ describe('an include', () => {
 test.each([
   ['brackets', ` MVK ${'('.repeat(100_000)}1, A0`],
   ['conditionals', ' .if 1\n'.repeat(limits.nesting + 1)],
+  ['structures', ' .struct\n'.repeat(limits.nesting + 1)],
+  ['long lines', ` .loop 10000\n .title ${'1,'.repeat(90)}\n .endloop`],
+  ['filled space', ' .loop\n .space 65000, 1\n .endloop'],
   ['macros', 'm .macro\n m\n .endm\n m'],
   ['includes', ' .include main'],
   ['repetitions', ' .loop 2000000000\n\n .endloop'],

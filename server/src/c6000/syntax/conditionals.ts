@@ -12,11 +12,6 @@ import { replaced, splitAtCommas, type Token, unquote } from './tokens';
 /** Undefined where the answer lies in a file that was not read. */
 type Test = (directive: Directive, reader: Reader) => boolean | undefined;
 
-function isDefined(name: string, { assembly, substitutions }: Reader): boolean {
-  assembly.configurable = true;
-  return assembly.isDefined(name) || substitutions.get(name) !== undefined;
-}
-
 /** Replaces the preprocessor's `defined X` and `defined(X)`. */
 function withoutDefined(tokens: readonly Token[], reader: Reader): Token[] {
   const result: Token[] = [];
@@ -25,9 +20,9 @@ function withoutDefined(tokens: readonly Token[], reader: Reader): Token[] {
     if (token.text !== 'defined') result.push(token);
     else {
       const bracketed = tokens[at + 1]?.text === '(';
-      result.push(
-        replaced(token, 'number', isDefined(tokens[at + (bracketed ? 2 : 1)]?.text ?? '', reader) ? '1' : '0'),
-      );
+      const name = tokens[at + (bracketed ? 2 : 1)] ?? token;
+      const holds = reader.substitutions.isDefined(name.text);
+      result.push(holds === undefined ? name : replaced(token, 'number', String(Number(holds))));
       at += bracketed ? 3 : 1;
     }
   }
@@ -75,7 +70,7 @@ const compared =
   };
 
 const nonzero = compared((value) => value !== 0);
-const defined: Test = (directive, reader) => isDefined(argumentsOf(directive, 1)[0][0].text, reader);
+const defined: Test = (directive, reader) => reader.substitutions.isDefined(argumentsOf(directive, 1)[0][0].text);
 const blank: Test = ({ operands }) => operands.length === 0;
 const same: Test = ({ operands }) => {
   const [a = [], b = []] = splitAtCommas(operands);
@@ -83,8 +78,10 @@ const same: Test = ({ operands }) => {
 };
 const not =
   (test: Test): Test =>
-  (directive, reader) =>
-    !test(directive, reader);
+  (directive, reader) => {
+    const holds = test(directive, reader);
+    return holds === undefined ? undefined : !holds;
+  };
 
 function decide(conditional: Conditional, test: Test, directive: Directive, reader: Reader): void {
   const holds = reader.assembly.attempt(() => test(directive, reader));

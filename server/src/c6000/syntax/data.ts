@@ -7,6 +7,7 @@ import type { SectionDraft } from './drafts';
 import { Expressions, numberNow, parseInteger } from './expression';
 import { fail, type Line } from './line';
 import type { Data } from './program';
+import type { Reader } from './reader';
 import { unknownValue } from './symbols';
 import { decodeEscapes, splitAtCommas, type Token, textOf, unquote } from './tokens';
 
@@ -50,6 +51,8 @@ function layLabelled(assembly: Assembly, line: Line, label: Token | undefined, d
   lay(section, data);
 }
 
+const space = (span: Span, size: number): Data => ({ kind: 'data', span, alignment: 1, size });
+
 const unknownContent: Data['relocations'] = [{ offset: 0, value: unknownValue }];
 
 const scratch = new DataView(new ArrayBuffer(8));
@@ -69,8 +72,8 @@ function encode(assembly: Assembly, directive: Directive, element: Element): Dat
       const text = escaped ? decodeEscapes(tokens[0].text.slice(1, -1)) : unquote(tokens);
       const terminated = element.terminated || (assembly.gnu && name === '.string');
       for (const character of terminated ? `${text}\0` : text) {
-        scratch.setBigUint64(0, BigInt(character.charCodeAt(0)), true);
-        flush();
+        const code = character.charCodeAt(0);
+        for (let at = 0; at < size; at++) bytes.push(at < 2 ? code >> (8 * at) : 0);
       }
       continue;
     }
@@ -91,7 +94,7 @@ function encode(assembly: Assembly, directive: Directive, element: Element): Dat
   return { kind: 'data', span, alignment, size: bytes.length, bytes: new Uint8Array(bytes), relocations, missing };
 }
 
-function initialize(assembly: Assembly, directive: Directive, element: Element): void {
+function initialize({ assembly, input }: Reader, directive: Directive, element: Element): void {
   const { line, label } = directive;
   const read = (): Data => {
     const { missing, ...data } = encode(assembly, directive, element);
@@ -107,6 +110,7 @@ function initialize(assembly: Assembly, directive: Directive, element: Element):
     return data;
   };
   const data = assembly.attempt(read);
+  input.spend({ bytes: data?.size }, line);
   if (data) layLabelled(assembly, line, label, data);
   else if (label) assembly.addLabel(line, label, assembly.section);
 }
@@ -114,20 +118,21 @@ function initialize(assembly: Assembly, directive: Directive, element: Element):
 /** Fields fill a word from its low end, and one that does not fit starts the next word. */
 const field: Handler = {
   ownsLabel: true,
-  run(directive, { assembly }) {
+  run(directive, reader) {
+    const { assembly } = reader;
     const { line, label, span } = directive;
     const { section } = assembly;
     const [tokens, width] = argumentsOf(directive, 1);
     const bits = (width && numberNow(assembly, line, width)) ?? 32;
     if (bits < 0) fail(span, msg('A field cannot have {bits} bits.', { bits }));
     if (bits === 32 || bits === 64) {
-      initialize(assembly, { ...directive, operands: tokens }, { size: bits / 8 });
+      initialize(reader, { ...directive, operands: tokens }, { size: bits / 8 });
       return;
     }
     const { value } = new Expressions(assembly, line, tokens).whole();
     if (bits > 64) {
       // The compiler pads with one wide field of zeros.
-      const padding = { kind: 'data', span, alignment: 1, size: Math.ceil(bits / 8) } as const;
+      const padding = space(span, Math.ceil(bits / 8));
       layLabelled(assembly, line, label, value === 0 ? padding : { ...padding, relocations: unknownContent });
       return;
     }
@@ -173,12 +178,17 @@ function reserve(assembly: Assembly, { line, span }: Directive, name: Token, sec
 /** Space filled with one value is kept as bytes only up to this size; beyond it, the value is marked unknown. */
 const largestFill = 1 << 16;
 
-function filled(span: Span, count: number, size: number, value: number): Data {
-  const data = { kind: 'data', span, alignment: 1, size: count * size } as const;
-  if (value === 0) return data;
-  if (data.size > largestFill) return { ...data, relocations: unknownContent };
-  const bytes = Uint8Array.from({ length: data.size }, (_, at) => (at % size < 4 ? value >> (8 * (at % size)) : 0));
-  return { ...data, bytes };
+function fill({ assembly, input }: Reader, { line, span }: Directive, [count, width, content]: Token[][]): void {
+  const size = amount(assembly, line, width, 1);
+  const value = (content && numberNow(assembly, line, content)) ?? 0;
+  const data = space(span, amount(assembly, line, count, 0) * size);
+  if (value === 0) lay(assembly.section, data);
+  else if (data.size > largestFill) lay(assembly.section, { ...data, relocations: unknownContent });
+  else {
+    input.spend({ bytes: data.size }, line);
+    const bytes = new Uint8Array(data.size).map((_, at) => (at % size < 4 ? value >> (8 * (at % size)) : 0));
+    lay(assembly.section, { ...data, bytes });
+  }
 }
 
 const switchTo = (name: (directive: Directive) => string): Handler => ({
@@ -189,7 +199,7 @@ export const dataDirectives: Handlers = {
   ...Object.fromEntries(
     [...elements].map(([name, element]): [string, Handler] => [
       name,
-      { ownsLabel: true, run: (directive, { assembly }) => initialize(assembly, directive, element) },
+      { ownsLabel: true, run: (directive, reader) => initialize(reader, directive, element) },
     ]),
   ),
   ...each('.field .bits', field),
@@ -237,28 +247,19 @@ export const dataDirectives: Handlers = {
     },
   },
   ...each('.space .skip .zero', {
-    run(directive, { assembly }) {
-      const { line, span } = directive;
-      const [size, fill] = argumentsOf(directive, 1);
-      const value = (fill && numberNow(assembly, line, fill)) ?? 0;
-      lay(assembly.section, filled(span, amount(assembly, line, size, 0), 1, value));
+    run(directive, reader) {
+      const [count, content] = argumentsOf(directive, 1);
+      fill(reader, directive, [count, [], content]);
     },
   }),
-  '.fill': {
-    run(directive, { assembly }) {
-      const { line, span } = directive;
-      const [count, size, fill] = argumentsOf(directive, 1);
-      const value = (fill && numberNow(assembly, line, fill)) ?? 0;
-      lay(assembly.section, filled(span, amount(assembly, line, count, 0), amount(assembly, line, size, 1), value));
-    },
-  },
+  '.fill': { run: (directive, reader) => fill(reader, directive, argumentsOf(directive, 1)) },
   '.bes': {
     ownsLabel: true,
     run(directive, { assembly }) {
       const { line, span, label } = directive;
       const size = amount(assembly, line, argumentsOf(directive, 1)[0], 1);
-      lay(assembly.section, filled(span, size - 1, 1, 0));
-      layLabelled(assembly, line, label, filled(span, 1, 1, 0));
+      lay(assembly.section, space(span, size - 1));
+      layLabelled(assembly, line, label, space(span, 1));
     },
   },
   ...each('.align .balign .p2align', {

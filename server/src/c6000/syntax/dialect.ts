@@ -3,11 +3,12 @@ import type { Source } from '../../core/source';
 
 /* What a file says of itself, before it is parsed. */
 
+// Each starts at the dot and looks back, as a search from the start of every line is several times slower.
 const gnuOnly =
-  /^(?:[ \t]*\.(?:(?:section|globl|type|size|arch|ident|c6xabi_attribute|p2align|balign|rept|ifn?def)\b|macro[ \t]+\w|(?:set|equ)[ \t]+[\w.$]+[ \t]*,)|#[ \t]*(?:include|define|if))/m;
+  /\.(?<=^[ \t]*\.)(?:(?:section|globl|type|size|arch|ident|c6xabi_attribute|p2align|balign|rept|ifn?def)\b|macro[ \t]+\w|(?:set|equ)[ \t]+[\w.$]+[ \t]*,)|#(?<=^#)[ \t]*(?:include|define|if)/m;
 
 /** `.cdecls` brings the C preprocessor's lines into a file of TI's. */
-const tiOnly = /^[ \t]*\.cdecls\b/im;
+const tiOnly = /\.(?<=^[ \t]*\.)cdecls\b/im;
 
 export function isGnuSyntax({ text }: Source): boolean {
   return gnuOnly.test(text) && !tiOnly.test(text);

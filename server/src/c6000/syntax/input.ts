@@ -25,6 +25,8 @@ export interface Frame extends Passage {
   readonly kind: 'file' | 'macro' | 'loop';
   readonly expandedFrom: Span | undefined;
   readonly conditionals: Conditional[];
+  /** Its lines may be read many times, so their number does not bound their cost. */
+  readonly repeats: boolean;
   /** The next line to read. */
   at: number;
   /** A TI macro's parameters and `.var` symbols, with those of the macros that called it. */
@@ -39,10 +41,20 @@ export interface Frame extends Passage {
   again?(frame: Frame): boolean;
 }
 
+interface Cost {
+  readonly lines?: number;
+  readonly tokens?: number;
+  readonly bytes?: number;
+}
+
+const tokensPerLine = 2;
+const bytesPerLine = 64;
+
 /** The stack of texts being read, and the limits on it. */
 export class Input {
   readonly frames: Frame[] = [];
   top: Frame;
+  private readonly opened = new Set<string>();
   private blocks = 0;
   private spent = 0;
 
@@ -102,17 +114,22 @@ export class Input {
     return index > 0;
   }
 
-  /** Counts expanded text, in lines, against the limit. */
-  spend(lines: number, line: Line): void {
-    this.spent += lines;
+  /** Counts expanded text against the limit. Long lines count as several, as memory goes by tokens and bytes. */
+  spend({ lines = 0, tokens = 0, bytes = 0 }: Cost, line: Line): void {
+    this.spent += lines + tokens / tokensPerLine + bytes / bytesPerLine;
     if (this.spent <= limits.expandedLines) return;
-    const message = msg('Macros, repetitions and includes add more than {n} lines.', { n: limits.expandedLines });
+    const message = msg('Macros, repetitions and includes add more than {lines} lines, or {tokens} words and marks.', {
+      lines: limits.expandedLines,
+      tokens: limits.expandedLines * tokensPerLine,
+    });
     refuse(spanAt(line, 0, 0), message);
   }
 
   private frameOf(kind: Frame['kind'], { uri, lines, start, end }: Passage, expandedFrom: Span | undefined): Frame {
     const scope = { block: ++this.blocks };
-    const [locals, gnuArguments] = [undefined, undefined];
-    return { kind, uri, lines, start, end, at: start, expandedFrom, conditionals: [], locals, gnuArguments, scope };
+    const repeats = this.opened.has(uri);
+    this.opened.add(uri);
+    const unset = { locals: undefined, gnuArguments: undefined };
+    return { kind, uri, lines, start, end, at: start, expandedFrom, conditionals: [], repeats, scope, ...unset };
   }
 }

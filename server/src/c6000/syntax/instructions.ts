@@ -177,7 +177,7 @@ export function addInstruction(
   if (operation.kind !== 'name') failUnexpected(line, operation);
   if (isUnmodelled(mnemonic)) noteC66x(assembly, spanOf(line, operation));
   else if (assembly.incomplete) return;
-  else if (assembly.gnu && fields.operands[0]?.text === '(' && !fields.operands[0].spaced) {
+  else if (fields.operands[0]?.text === '(' && !fields.operands[0].spaced) {
     // Builds often force a header in from the command line.
     assembly.incomplete = true;
     const message = msg(

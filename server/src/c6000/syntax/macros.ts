@@ -68,7 +68,7 @@ function takeBlock({ operation, span, line }: Directive, { input }: Reader, clos
   const { uri, lines, at: start } = frame;
   for (let depth = 1; frame.at < frame.end; ) {
     const text = lines[frame.at++];
-    if (input.frames.length > 1) input.spend(0.1, line);
+    if (input.frames.length > 1) input.spend({ tokens: 0.25, bytes: text.length }, line);
     if (opens.test(text)) depth++;
     else if (closes.test(text) && --depth === 0) return { uri, lines, start, end: frame.at };
   }
@@ -122,7 +122,7 @@ export function callMacro(macro: Macro, fields: Written, line: Line, reader: Rea
     }
   });
   const locals = new Map(input.locals);
-  input.spend(locals.size / 50, line);
+  input.spend({ tokens: locals.size / 8 + parameters.length }, line);
   for (const [name, text] of values) {
     locals.set(name, shared.get(name) ?? { value: substitutions.replacement(text, line) });
   }

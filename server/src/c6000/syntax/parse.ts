@@ -35,7 +35,7 @@ export async function parse(source: Source, context: Context): Promise<Program> 
         assembly.incomplete = true;
         reader.input.newBlock();
         // Amid code, the file may hold instructions too.
-        if (assembly.items.some(({ kind }) => kind === 'instruction')) assembly.addUnknown(span);
+        if (assembly.items.length > 0 && assembly.section.stretch > 0) assembly.addUnknown(span);
         const message = msg('{name} was not found, so lines that depend on it are not checked.', { name });
         if (assembly.isFirst(`include ${name}`)) assembly.report(diagnose('missing-include', span, message));
       }
@@ -82,15 +82,19 @@ function finish(assembly: Assembly): Omit<Program, 'includes'> {
     });
   };
   for (const { body } of assembly.procedures) replaceIn(body);
+  const positions = new Map<string, number[]>();
   const sections = drafts.map((section, index): Section => {
     replaceIn(section.items);
     const written = section.items;
     const range = ranges[index];
     if (range) extractBareCode(assembly, section, range);
     const items = section.items.filter((item) => item.kind !== 'trip');
-    if (items.length < written.length) correctPositions(assembly, section.name, written, new Set(items));
+    if (items.length < written.length) positions.set(section.name, keptBefore(written, new Set(items)));
     return { name: section.name, items: items.map((item) => scheduledItem(assembly, item)) };
   });
+  for (const procedure of assembly.procedures) {
+    procedure.position = positions.get(procedure.section)?.[procedure.position] ?? procedure.position;
+  }
   checkBankNames(assembly);
 
   const { procedures, globals, definitions, diagnostics } = assembly;
@@ -107,17 +111,10 @@ function finish(assembly: Assembly): Omit<Program, 'includes'> {
 }
 
 /** A procedure's position counts only the items that stay in its section. */
-function correctPositions(
-  assembly: Assembly,
-  section: string,
-  written: readonly Item[],
-  kept: ReadonlySet<Item>,
-): void {
+function keptBefore(written: readonly Item[], kept: ReadonlySet<Item>): number[] {
   const counts = [0];
   for (const item of written) counts.push(counts[counts.length - 1] + Number(kept.has(item)));
-  for (const procedure of assembly.procedures) {
-    if (procedure.section === section) procedure.position = counts[procedure.position];
-  }
+  return counts;
 }
 
 function scheduledItem(assembly: Assembly, item: Exclude<Item, Trip>): Section['items'][number] {

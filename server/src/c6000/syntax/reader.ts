@@ -24,6 +24,9 @@ export interface IncludeRequest {
   readonly span: Span;
 }
 
+/** Eight instructions, each with a label. */
+const largestPacket = 16;
+
 const preprocessorLine = /^\s*#/;
 
 export function passageOf(source: Source): Passage {
@@ -125,11 +128,12 @@ export class Reader {
     const frame = this.input.top;
     const number = frame.at++;
     const text = frame.lines[number];
-    if (this.input.frames.length > 1) this.input.spend(1 + Math.floor(text.length / 200), this.lineAt(number));
+    if (this.input.frames.length > 1) this.input.spend({ lines: 1 }, this.lineAt(number));
     if (text === '' || isCommentLine(text)) return;
     const line = this.lineAt(number);
     const forced = frame.kind !== 'file' && !this.isSkipping();
     const tokens = forced ? this.substitutions.force(text, line) : tokenize(text, this.assembly.gnu);
+    if (frame.repeats) this.input.spend({ tokens: Math.max(tokens.length - 2, 0), bytes: text.length }, line);
     if (tokens.length === 0) return;
     if (tokens[0].text === '#' && preprocessorLine.test(text)) this.readPreprocessorLine(tokens, line);
     else this.readStatements(tokens, line, false);
@@ -154,6 +158,7 @@ export class Reader {
     let start = 0;
     for (let at = 0; this.assembly.gnu && at < tokens.length; at++) {
       if (tokens[at].text !== '@' || tokens[at - 1]?.text === ',') continue;
+      this.input.spend({ lines: 1, tokens: at - start }, line);
       this.readStatement(tokens.slice(start, at), line, substituted);
       start = at + 1;
     }
@@ -241,8 +246,9 @@ export class Reader {
     if (!here) return fields;
     const { items } = this.assembly;
     const name = `$here$${this.assembly.symbols.size}`;
-    const start = parallel ? items.findLastIndex((item) => 'parallel' in item && !item.parallel) : items.length;
-    const packet = items.splice(Math.max(start, 0));
+    const recent = parallel ? items.slice(-largestPacket) : [];
+    const start = recent.findLastIndex((item) => 'parallel' in item && !item.parallel);
+    const packet = items.splice(items.length - recent.length + Math.max(start, 0));
     this.assembly.addLabel(line, replaced(here, 'name', name));
     for (const item of packet) items.push(item);
     return {

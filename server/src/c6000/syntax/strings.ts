@@ -25,13 +25,14 @@ export function isStringFunction(name: string): boolean {
   return pure.has(name.toLowerCase()) || /^\$(?:isdefed|defined|ismember|isreg|isrega|isregb)$/i.test(name);
 }
 
+/** Undefined where the answer lies in a file that was not read. */
 export function callStringFunction(
   name: string,
   args: readonly Token[][],
   substitutions: Substitutions,
   assembly: Assembly,
   line: Line,
-): number {
+): number | undefined {
   const [a = '', b = ''] = args.map((tokens) => {
     if (tokens[0]?.kind === 'character') return tokens[0].text.slice(1, -1);
     return (tokens.length === 1 ? substitutions.get(tokens[0].text)?.text : undefined) ?? unquote(tokens);
@@ -52,7 +53,6 @@ export function callStringFunction(
     substitutions.assign(line, list, substitutions.replacement(rest.join(',').trim(), line));
     return 1;
   }
-  assembly.configurable = true;
-  const asked = lower === '$defined' ? unquote(args[0] ?? []) : a;
-  return Number(assembly.isDefined(asked) || substitutions.get(asked) !== undefined);
+  const defined = substitutions.isDefined(lower === '$defined' ? unquote(args[0] ?? []) : a);
+  return defined === undefined ? undefined : Number(defined);
 }

@@ -1,10 +1,11 @@
+import { limits } from '../../core/limits';
 import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
 import type { Assembly } from './assembly';
 import { alignUp, elements } from './data';
 import { argumentsOf, type Directive, each, type Handlers, labelOf } from './directive';
 import { numberNow } from './expression';
-import { fail, type Line, spanOf } from './line';
+import { fail, type Line, refuse, spanOf } from './line';
 import { known, type Struct } from './symbols';
 import type { Token } from './tokens';
 
@@ -76,6 +77,9 @@ export const structDirectives: Handlers = {
   ...each('.struct .cstruct .union .cunion', {
     ownsLabel: true,
     run({ name, label, line, operands, span }, { assembly, openStructs }) {
+      if (openStructs.length >= limits.nesting) {
+        refuse(span, msg('Structures nest more than {n} deep.', { n: limits.nesting }));
+      }
       const startBits = 8 * ((operands.length > 0 ? numberNow(assembly, line, operands) : 0) ?? 0);
       const struct: Struct = { members: new Map(), size: 0, alignment: 1 };
       const [union, padded] = [name.endsWith('union'), name.startsWith('.c')];

@@ -4,6 +4,7 @@ import type { Assembly } from './assembly';
 import { numberNow } from './expression';
 import type { Input } from './input';
 import { type Line, refuse, spanAt } from './line';
+import { isOtherTarget } from './predefined';
 import { callStringFunction, isStringFunction } from './strings';
 import { machineRegister } from './symbols';
 import { replaced, splitAtCommas, type Token, textOf, tokenize } from './tokens';
@@ -56,8 +57,17 @@ export class Substitutions {
     return this.bindingOf(name)?.value;
   }
 
+  /** The answer to a condition's question. Undefined where a file that was not read may define the name. */
+  isDefined(name: string): boolean | undefined {
+    const { assembly } = this;
+    assembly.configurable = true;
+    if (assembly.isDefined(name) || this.get(name)) return true;
+    return assembly.incomplete && !isOtherTarget(name) ? undefined : false;
+  }
+
   replacement(text: string, line: Line): Replacement {
     if (text.length > longestText) this.refuse(line);
+    this.input.spend({ bytes: 8 * text.length }, line);
     return { text, tokens: tokenize(text, this.assembly.gnu) };
   }
 
@@ -114,7 +124,8 @@ export class Substitutions {
   };
 
   private expand(tokens: readonly Token[], place: Token | undefined, line: Line, result: Token[]): void {
-    if (place) this.input.spend(tokens.length / 50, line);
+    // One name for another, as most substitutions are, takes time but no more memory.
+    if (place) this.input.spend({ tokens: Math.max(tokens.length - 1, 0.25) }, line);
     if (this.active.length > limits.nesting || (place && result.length > longestText)) this.refuse(line);
     for (let at = 0; at < tokens.length; at++) {
       const written = tokens[at];
@@ -131,18 +142,21 @@ export class Substitutions {
       const close = takesArguments && tokens[at + 1]?.text === '(' ? closer(tokens, at + 1) : -1;
       const args = close < 0 ? [] : splitAtCommas(tokens.slice(at + 2, close));
       if (close >= 0) {
+        this.input.spend({ tokens: close - at }, line);
         if (!place) token = { ...token, end: tokens[close].end };
         at = close;
       }
       if (replacement && (!takesArguments || close >= 0)) {
         const body = takesArguments ? this.withArguments(replacement, args, line) : replacement.tokens;
+        this.input.spend({ bytes: replacement.text.length }, line);
         this.active.push(text);
         this.expand(body, token, line, result);
         this.active.pop();
       } else if (close >= 0) {
         const value = callStringFunction(text, args, this, this.assembly, line);
-        if (value < 0) result.push(replaced(token, 'mark', '-'));
-        result.push(replaced(token, 'number', String(Math.abs(value))));
+        if (value === undefined) result.push(replaced(token, 'name', '$unknown'));
+        else if (value < 0) result.push(replaced(token, 'mark', '-'), replaced(token, 'number', String(-value)));
+        else result.push(replaced(token, 'number', String(value)));
       } else result.push(this.localLabel(token));
     }
   }
@@ -221,7 +235,7 @@ export class Substitutions {
       }
     }
     copy(text.length);
-    this.input.spend(forced.length / 200, line);
+    this.input.spend({ tokens: Math.max(forced.length - text.length, 0) / 4 }, line);
     return tokenize(forced, gnu).map((token) => {
       const [start, end] = [starts[token.start], ends[token.end - 1]];
       return { ...token, start, end, written: text.slice(start, end) === token.text };
