@@ -10,7 +10,7 @@ export function excerpt({ sources }: Parsed, span: Span, width = 60): string {
   for (let line = span.line; line <= lastLine && text.length <= width; line++) {
     const start = line === span.line ? span.column : 0;
     const end = line === span.endLine ? span.endColumn : lines[line].length;
-    const piece = lines[line].slice(start, Math.min(end, start + 8 * width));
+    const piece = lines[line].slice(start, Math.min(end, start + 3 * width));
     text = `${text} ${piece}`.replace(/[\s\p{Cc}]+/gu, ' ').trim();
     if (start + piece.length === end) continue;
     whole = false;

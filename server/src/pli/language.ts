@@ -7,11 +7,13 @@ import { dialects } from './compile/dialects';
 import { run } from './sim/run';
 import { verify } from './sim/verify';
 
-/** A procedure's heading and a declaration, each with its semicolon. MASM's `name PROC` has no colon. */
+/** A procedure's heading, a declaration and an END. MASM's `name PROC` has no colon. */
 function recognises({ text }: Source): boolean {
   const start = text.slice(0, 100_000);
   return (
-    /^[ \t]{0,80}[\w$#@]{1,100}\s{0,80}:\s{0,80}proc(?:edure)?\b[^;]{0,1000};/im.test(start) &&
+    /^[ \t]{0,80}[\w$#@]{1,100}\s{0,80}:\s{0,80}proc(?:edure)?\s{0,80}(?:[(;]|options|returns|recursive|reorder|main)/im.test(
+      start,
+    ) &&
     /(?:^|;)[ \t]{0,80}(?:dcl|declare)[\s(][^;]{0,1000}\b(?:float|fixed|char|character|bit)\b/im.test(start) &&
     /\bend\b[^;]{0,100};/i.test(text)
   );

@@ -23,7 +23,12 @@ const infinity = (negative: boolean): Extended => ({ kind: 'infinite', negative,
 const zero = (negative: boolean): Extended => ({ kind: 'finite', negative, significand: 0n, exponent: 0 });
 
 export const isZero = (x: Extended): boolean => x.kind === 'finite' && x.significand === 0n;
-export const bitLength = (n: bigint): number => (n === 0n ? 0 : n.toString(2).length);
+
+function bitLength(n: bigint): number {
+  const digits = n.toString(16);
+  return 4 * digits.length + 28 - Math.clz32(Number.parseInt(digits[0], 16));
+}
+
 const signed = (x: Extended): bigint => (x.negative ? -x.significand : x.significand);
 
 /** Divides by 2^shift, to nearest even. */

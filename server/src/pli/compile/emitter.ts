@@ -68,7 +68,10 @@ export class Emitter {
       const codes = this.step(step, slotAt);
       const own = {};
       for (const [index, code] of codes.entries()) {
-        const labelled = code.replace(/@(\w+)/, (_, name) => `${this.target.storage.label(own)}_${name}`);
+        const labelled =
+          step.op !== 'builtin'
+            ? code
+            : code.replace(/@(\w+)/, (_, name) => `${this.target.storage.label(own)}_${name}`);
         this.lines.push({ code: labelled, comment: index === 0 ? this.target.describe(step) : undefined });
       }
     }

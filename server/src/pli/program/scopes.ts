@@ -40,6 +40,8 @@ export const sameBounds = (a?: readonly Bounds[], b?: readonly Bounds[]): boolea
 export const elementCount = (bounds: readonly Bounds[] = []): number =>
   bounds.reduce((count, { lower, upper }) => count * (upper - lower + 1), 1);
 
+const ambiguous = ({ text }: Token): Message => msg('{name} is declared more than once.', { name: text });
+
 export class Scopes {
   readonly variables: Variable[] = [];
   readonly blocks: Block[] = [];
@@ -63,6 +65,10 @@ export class Scopes {
 
   /** The variable that a qualified name means. Levels may be left out, as long as only one variable fits. */
   find(names: readonly Token[], from: Block): Variable | undefined {
+    return this.candidates(names, from)[0];
+  }
+
+  private candidates(names: readonly Token[], from: Block): readonly Variable[] {
     for (let block: Block | undefined = from; block; block = block.parent) {
       const fitting = this.names
         .get(block)
@@ -70,17 +76,15 @@ export class Scopes {
         ?.filter((variable) => pathOf(variable, names));
       if (!fitting?.length) continue;
       const exact = fitting.filter((variable) => depthOf(variable) === names.length);
-      const found = exact.length > 0 ? exact : fitting;
-      if (found.length > 1)
-        found[0].obstacle ??= msg('{name} is declared more than once.', { name: found[0].name.text });
-      return found[0];
+      return exact.length > 0 ? exact : fitting;
     }
-    return undefined;
+    return [];
   }
 
   /** As `find`, and notes the use of each name. */
   use(names: readonly Token[], from: Block): Variable | undefined {
-    const found = this.find(names, from);
+    const [found, rival] = this.candidates(names, from);
+    if (rival) found.obstacle ??= ambiguous(found.name);
     for (const [index, variable] of ((found && pathOf(found, names)) ?? []).entries()) {
       variable.references.push(names[index].span);
     }
@@ -152,6 +156,12 @@ export class Scopes {
     return variable;
   }
 
+  /** What the block itself declares under this name, outside any structure. */
+  private outermost({ word }: Token, block: Block): Variable | undefined {
+    const named = this.names.get(block)?.get(word);
+    return named?.find(({ parent }) => !parent);
+  }
+
   private declareAll(block: Block): void {
     this.blocks.push(block);
     this.names.set(block, new Map());
@@ -165,27 +175,28 @@ export class Scopes {
       if (level > 0) open.push({ level, variable });
     }
     for (const name of block.parameters) {
-      const declared = this.names
-        .get(block)
-        ?.get(name.word)
-        ?.find(({ parent }) => !parent);
+      const declared = this.outermost(name, block);
       if (declared) declared.references.push(name.span);
       else this.add({ name, block, made: 'implicit' });
     }
     // Copies join the list as it is walked, and are settled in their turn.
     for (const variable of this.declaredIn(block)) this.settle(variable);
-    for (const name of block.labels) this.add({ name, block, type: { kind: 'label', name: 'LABEL' } });
+    for (const name of block.labels) {
+      const earlier = this.outermost(name, block);
+      if (earlier) earlier.obstacle = ambiguous(name);
+      else this.add({ name, block, type: { kind: 'label', name: 'LABEL' } });
+    }
     for (const child of block.children) {
       for (const name of child.names) {
-        const earlier = this.names.get(block)?.get(name.word)?.[0];
+        const earlier = this.outermost(name, block);
         // Old compilers wanted an ENTRY declaration even for a procedure in the same block.
         if (earlier?.type.kind === 'entry' && !earlier.procedure) {
           Object.assign(earlier, { procedure: child, attributes: child.attributes }).references.push(name.span);
           continue;
         }
         const type = { kind: 'entry', name: child.kind.toUpperCase() } as const;
-        const obstacle = earlier && msg('{name} is declared more than once.', { name: name.text });
-        this.add({ name, block, procedure: child, attributes: child.attributes, type, obstacle });
+        if (earlier) earlier.obstacle = ambiguous(name);
+        else this.add({ name, block, procedure: child, attributes: child.attributes, type });
       }
     }
     for (const child of block.children) this.declareAll(child);

@@ -86,6 +86,7 @@ function identityOf(integer: Integer): string {
 
 function readsOf(integer: Integer): object[] {
   const reach = (variable: Variable): object[] => (variable.storage === 'automatic' ? [variable] : [variable, outside]);
+  if (integer.kind === 'constant') return [];
   return postorder(integer).flatMap((node) =>
     node.kind === 'load' ? [...reach(node.location.variable), ...node.location.subscripts.flatMap(readsOf)] : [],
   );

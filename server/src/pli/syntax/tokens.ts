@@ -28,17 +28,29 @@ function usualSpelling(symbol: string): string {
   return word === '^<' ? '>=' : word === '^>' ? '<=' : word === '<>' ? '^=' : word;
 }
 
-/** Blanks what is not program text: `*PROCESS` lines, card numbers, and anything outside declared margins. */
-function programLines(source: Source): string[] {
-  let margins: RegExpExecArray | null = null;
-  return source.lines.map((line) => {
-    if (/^\s*[*%]\s*process\b/i.test(line)) {
-      margins = /\bmar(?:gins)?\s*\(\s*(\d{1,3})\s*,\s*(\d+)/i.exec(line) ?? margins;
-      return '';
-    }
-    if (!margins) return /^.{72}\w{3}\d{5}$/.test(line) ? line.slice(0, 72) : line;
-    const skipped = Math.max(0, Number(margins[1]) - 1);
-    return ' '.repeat(skipped) + line.slice(skipped, Number(margins[2]));
+const processLine = /^\s*[*%]\s*process\b/i;
+const numberedCard = /^.{72}\w{3}\d{5}\s*$/;
+
+/** The first and last columns of program text: as `*PROCESS` says, or those of a numbered deck of cards. */
+function marginsOf(lines: readonly string[]): [first: number, last: number] | undefined {
+  const options = lines.filter((line) => processLine.test(line)).join(' ');
+  const declared = /\bmar(?:gins)?\s*\(\s*(\d{1,3})\s*,\s*(\d+)/i.exec(options);
+  if (declared) return [Math.max(1, Number(declared[1])), Number(declared[2])];
+  const text = lines.filter((line) => line !== '' && !processLine.test(line));
+  // Column 1 of a card may tell the printer to skip lines.
+  const isDeck =
+    text.some((line) => numberedCard.test(line)) &&
+    text.every((line) => /^[ 01+-].{0,79}$/.test(line.trimEnd() || ' '));
+  return isDeck ? [2, 72] : undefined;
+}
+
+/** Blanks what is not program text: `*PROCESS` lines, card numbers, and anything outside the margins. */
+function programLines({ lines }: Source): string[] {
+  const margins = marginsOf(lines);
+  return lines.map((line) => {
+    if (processLine.test(line)) return '';
+    if (!margins) return numberedCard.test(line) ? line.slice(0, 72) : line;
+    return line.slice(0, margins[0] - 1).replace(/./g, ' ') + line.slice(margins[0] - 1, margins[1]);
   });
 }
 

@@ -80,6 +80,7 @@ export function fold<Node extends object, Result>(
   root: Node,
   visit: (node: Node, operands: Result[]) => Result,
 ): Result {
+  if (!('operands' in root)) return visit(root, []);
   const results: Result[] = [];
   for (const node of postorder(root)) {
     const count = 'operands' in node ? (node.operands as Node[]).length : 0;
@@ -108,21 +109,33 @@ export class MemoryVersions {
   }
 }
 
-/** Gives equal descriptions equal small numbers. */
+/** Gives equal values equal small numbers. */
 export class Numbering {
-  private readonly numbers = new Map<string, number>();
+  private count = 0;
+  private readonly tables = new Map<string | number, Map<string | number, number>>();
 
-  of(description: string): number {
-    const known = this.numbers.get(description);
-    if (known !== undefined) return known;
-    this.numbers.set(description, this.numbers.size);
-    return this.numbers.size - 1;
+  ofOperand({ identity }: Operand, version: number): number {
+    return this.of(version, identity);
+  }
+
+  ofCall(ordinal: number): number {
+    return this.of('call', ordinal);
   }
 
   /** Sums and products are the same either way round, to the bit. */
-  ofOperation(operator: Arithmetic | Builtin, operands: readonly number[], exponent = 0): number {
-    const [a, b] = operands;
+  ofOperation(operator: Arithmetic | Builtin, [a, b = 0]: readonly number[], exponent?: number): number {
     const swapped = (operator === 'add' || operator === 'multiply') && b < a;
-    return this.of(swapped ? `${operator} ${exponent} ${b} ${a}` : `${operator} ${exponent} ${a} ${b}`);
+    return this.of(exponent ? `${operator} ${exponent}` : operator, swapped ? b * 2 ** 26 + a : a * 2 ** 26 + b);
+  }
+
+  private of(kind: string | number, key: string | number): number {
+    let table = this.tables.get(kind);
+    if (!table) {
+      table = new Map();
+      this.tables.set(kind, table);
+    }
+    const known = table.get(key);
+    if (known === undefined) table.set(key, this.count);
+    return known ?? this.count++;
   }
 }

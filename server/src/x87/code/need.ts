@@ -1,6 +1,6 @@
 import type { Options } from '../../core/options';
 import { servesArithmetic } from '../format';
-import { type Expression, fold, isArithmetic, MemoryVersions, Numbering } from './expression';
+import { type Expression, fold, isArithmetic, MemoryVersions, Numbering, postorder } from './expression';
 import { routineOf } from './routines';
 
 export type Order = Options['order'];
@@ -39,7 +39,7 @@ export function label(root: Expression, order: Order): Labelled {
       const hasCall = node.kind === 'call';
       if (hasCall) versions.pass(node);
       const version = hasCall ? 0 : versions.of(node);
-      const value = numbering.of(hasCall ? `call ${calls++}` : `@${version} ${node.identity}`);
+      const value = hasCall ? numbering.ofCall(calls++) : numbering.ofOperand(node, version);
       const inMemory = servesArithmetic(node.format);
       return { node, operands, need: 1, swapped: false, inMemory, hasCall, value, version };
     }
@@ -59,6 +59,12 @@ export function label(root: Expression, order: Order): Labelled {
       version: 0,
     };
   });
+}
+
+/** Whether some operation occurs more than once. */
+export function hasRepeats(root: Labelled): boolean {
+  const operations = postorder(root).filter(({ operands }) => operands.length > 0);
+  return new Set(operations.map(({ value }) => value)).size < operations.length;
 }
 
 /** The smallest subexpression that holds every place where `registers` run out. */

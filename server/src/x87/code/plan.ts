@@ -1,163 +1,56 @@
-import { type Arithmetic, type Builtin, type Expression, isArithmetic, type Operation } from './expression';
-import { type Labelled, label } from './need';
+import type { Expression } from './expression';
+import { hasRepeats, type Labelled, label } from './need';
+import { evictions, withParked } from './pressure';
 import { check } from './replay';
-import { routineOf } from './routines';
-import { type Budget, type Event, isStored, Schedule, type Stored, type Value } from './schedule';
-import type { Plan, Step } from './steps';
+import { type Budget, type Event, Schedule } from './schedule';
+import { Stack } from './stack';
+import type { Plan } from './steps';
 
-/** Turns a schedule into instructions, by following where each value is on the stack. */
-class Stack {
-  readonly steps: Step[] = [];
-  depth = 0;
-  /** Kept values that were in the way when the registers ran out. */
-  readonly crowding = new Set<number>();
-  /** ST0 first. */
-  private readonly values: Value[] = [];
-  private readonly kept = new Set<Value>();
+/** Each round gives up the shared values that did not fit. The last gives up all, which always fits. */
+const sharingRounds = 4;
+/** An 80-bit store and its reload take about as long as this many other steps. */
+const spillCost = 8;
 
-  constructor(
-    events: readonly Event[],
-    private readonly registers: number,
-  ) {
-    for (const event of events) this.follow(event);
-  }
-
-  private follow(event: Event): void {
-    switch (event.kind) {
-      case 'load': {
-        const { of, memory, spilled, point } = event.from;
-        this.steps.push({ op: 'load', from: memory, node: of.node, reloads: spilled, point });
-        this.push(event.result);
-        break;
-      }
-      case 'spill': {
-        const { value, to, reason, point } = event;
-        this.toTop(value);
-        this.steps.push({ op: 'spill', to, reason, point, node: value.of.node });
-        this.values.shift();
-        break;
-      }
-      case 'copy':
-        this.steps.push({ op: 'copy', from: event.from, to: event.to, node: event.from });
-        break;
-      case 'call':
-        this.steps.push({ op: 'call', call: event.call, to: event.to, node: event.call });
-        if (event.result) this.push(event.result);
-        break;
-      case 'compute': {
-        const { operands, result } = event;
-        const { operator } = result.of.node as Operation;
-        if (result.uses > 1) this.kept.add(result);
-        if (isArithmetic(operator)) this.arithmetic(operator, operands, result);
-        else this.builtin(operator, operands as Value[], result);
-      }
-    }
-  }
-
-  private push(value: Value): void {
-    this.values.unshift(value);
-    this.reach(this.values.length);
-  }
-
-  private reach(depth: number): void {
-    this.depth = Math.max(this.depth, depth);
-    if (depth <= this.registers) return;
-    const kept = this.values.filter((value) => this.kept.has(value)).map((value) => value.of.value);
-    for (const value of kept.slice(this.registers - depth)) this.crowding.add(value);
-  }
-
-  private exchange(index: number): void {
-    if (index === 0) return;
-    const { values } = this;
-    this.steps.push({ op: 'exchange', index, node: values[index].of.node });
-    [values[0], values[index]] = [values[index], values[0]];
-  }
-
-  /** Spends uses of a value. Gives a register that may be overwritten: a copy, if the value is wanted again. */
-  private take(value: Value, uses = 1): Value {
-    value.uses -= uses;
-    if (value.uses === 0) return value;
-    this.steps.push({ op: 'duplicate', index: this.values.indexOf(value), node: value.of.node });
-    this.push({ of: value.of, uses: 0 });
-    return this.values[0];
-  }
-
-  private toTop(value: Value, uses = 1): void {
-    const taken = this.take(value, uses);
-    this.exchange(this.values.indexOf(taken));
-  }
-
-  private arithmetic(operator: Arithmetic, [left, right]: readonly (Value | Stored)[], result: Value): void {
-    const { values } = this;
-    const { node } = result.of;
-    if (isStored(left) || isStored(right)) {
-      const reversed = isStored(left);
-      const { memory, spilled, point } = (reversed ? left : right) as Stored;
-      this.toTop((reversed ? right : left) as Value);
-      this.steps.push({ op: 'arithmetic', operator, reversed, other: memory, node, reloads: spilled, point });
-      values[0] = result;
-      return;
-    }
-    const emit = (reversed: boolean, index: number, into: boolean, pop: boolean): void => {
-      this.steps.push({ op: 'arithmetic', operator, reversed, other: { kind: 'register', index, into, pop }, node });
-      values[into ? index : 0] = result;
-      if (pop) values.shift();
-    };
-    if (left === right) {
-      this.toTop(left, 2);
-      emit(false, 0, false, false);
-      return;
-    }
-    right.uses--;
-    // Where the right operand dies it can take the result, and the left needs no copy.
-    let a = left;
-    if (right.uses === 0) left.uses--;
-    else a = this.take(left);
-    if (values[0] !== a && values[0] !== right) this.exchange(values.indexOf(right.uses === 0 ? right : a));
-    const top = values[0];
-    const other = top === a ? right : a;
-    const into = other.uses === 0;
-    emit((into ? other : top) === right, values.indexOf(other), into, into && top.uses === 0);
-  }
-
-  private builtin(builtin: Builtin, operands: readonly Value[], result: Value): void {
-    const { values } = this;
-    const node = result.of.node as Operation;
-    const routine = routineOf(builtin, node.exponent);
-    if (routine.top === undefined) this.toTop(operands[0]);
-    else {
-      const under = this.take(operands[1 - routine.top]);
-      const top = this.take(operands[routine.top]);
-      if (values[1] !== under) {
-        this.exchange(values.indexOf(under));
-        this.exchange(1);
-      }
-      this.exchange(values.indexOf(top));
-    }
-    this.reach(values.length - operands.length + routine.registers);
-    this.steps.push({ op: 'builtin', builtin, exponent: node.exponent, node });
-    values.splice(0, operands.length, result);
-  }
+function planOf(events: readonly Event[], slots: number): Plan {
+  const { steps, depth } = new Stack(events);
+  return { steps, depth, slots, spills: steps.filter((step) => step.op === 'spill').length };
 }
 
-/** Each round gives up the kept values that did not fit. The last gives up all, which always fits. */
-const sharingRounds = 6;
+function unshared(root: Labelled, budget: Budget): Plan {
+  const { events, slots } = new Schedule(root, budget, () => false);
+  return planOf(events, slots);
+}
 
-function planLabelled(root: Labelled, budget: Budget): Plan {
-  const recomputed = new Set<number>();
-  for (let round = 0; ; round++) {
-    const sharing = budget.order === 'best' && round < sharingRounds;
-    const schedule = new Schedule(root, budget, (value) => sharing && !recomputed.has(value));
-    const { steps, depth, crowding } = new Stack(schedule.events, budget.registers);
-    if (depth <= budget.registers || !sharing) {
-      return { steps, depth, slots: schedule.slots, spills: steps.filter((step) => step.op === 'spill').length };
-    }
-    for (const value of crowding) recomputed.add(value);
+/** Computes every value once, and spills those for which there is no register. */
+function sharingAll(root: Labelled, budget: Budget): { plan: Plan; fits: boolean } {
+  const schedule = new Schedule(root, { ...budget, registers: Number.POSITIVE_INFINITY }, () => true);
+  const parked = evictions(schedule.events, budget.registers, () => true);
+  const events = withParked(schedule.events, parked, () => schedule.newSpillSlot());
+  return { plan: planOf(events, schedule.slots), fits: parked.size === 0 };
+}
+
+/** Computes a repeated value again, where there is no register to keep it in. */
+function recomputing(root: Labelled, budget: Budget): Plan {
+  const givenUp = new Set<number>();
+  for (let round = 0; round < sharingRounds; round++) {
+    const { events, slots } = new Schedule(root, budget, (value) => !givenUp.has(value));
+    const crowding = evictions(events, budget.registers, ({ uses }) => uses > 1);
+    for (const { of } of crowding) givenUp.add(of.value);
+    if (crowding.size > 0) continue;
+    const planned = planOf(events, slots);
+    if (planned.depth <= budget.registers) return planned;
   }
+  return unshared(root, budget);
 }
 
 export function plan(root: Expression, budget: Budget): Plan {
-  return planLabelled(label(root, budget.order), budget);
+  const labelled = label(root, budget.order);
+  if (budget.order === 'source' || !hasRepeats(labelled)) return unshared(labelled, budget);
+  const shared = sharingAll(labelled, budget);
+  if (shared.fits) return shared.plan;
+  const other = recomputing(labelled, budget);
+  const cost = ({ steps, spills }: Plan): number => steps.length + spillCost * spills;
+  return cost(shared.plan) < cost(other) ? shared.plan : other;
 }
 
 /** A plan that a replay on a symbolic stack has shown to compute the expression. */
@@ -167,9 +60,11 @@ export function checkedPlan(root: Expression, budget: Budget): Plan {
   return planned;
 }
 
-/** The fewest registers in which best order spills nothing for want of them. */
+/** The fewest registers in which best order need spill nothing. Sharing may save some, as in `(a+b)*(a+b)`. */
 export function bestDepth(root: Expression): number {
   const labelled = label(root, 'best');
-  if (labelled.need === 1) return 1;
-  return planLabelled(labelled, { order: 'best', registers: labelled.need, spill: 80 }).depth;
+  const { need } = labelled;
+  if (need === 1 || !hasRepeats(labelled)) return need;
+  const shared = sharingAll(labelled, { order: 'best', registers: need, spill: 80 });
+  return shared.fits ? shared.plan.depth : need;
 }

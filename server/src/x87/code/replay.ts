@@ -105,11 +105,11 @@ export function check(root: Expression, steps: readonly Step[], registers: numbe
     let made = 0;
     return {
       read(leaf) {
-        if (leaf.kind === 'operand') return terms.of(`@${versions.of(leaf)} ${leaf.identity}`);
+        if (leaf.kind === 'operand') return terms.ofOperand(leaf, versions.of(leaf));
         versions.pass(leaf);
         if (!calls.has(leaf)) calls.set(leaf, made);
         demand(calls.get(leaf) === made, 'calls are reordered or repeated');
-        return terms.of(`call ${made++}`);
+        return terms.ofCall(made++);
       },
       apply: (operator, operands, exponent) => terms.ofOperation(operator, operands, exponent),
     };

@@ -52,6 +52,15 @@ export class Schedule {
     this.inRegister(this.walk(root)).uses++;
   }
 
+  /** A slot that none of the events uses. */
+  newSpillSlot(): Slot {
+    return { kind: 'slot', index: this.slots++, format: this.spillFormat };
+  }
+
+  private get spillFormat(): Slot['format'] {
+    return this.budget.spill === 80 ? 'extended' : 'double';
+  }
+
   /** With every call made first, in the order written, no partial result has to sit one out. */
   private hoist(leaves: readonly Labelled[], root: Labelled): void {
     const lastCall = leaves.findLast((leaf) => leaf.hasCall);
@@ -126,7 +135,7 @@ export class Schedule {
   }
 
   private spill(value: Value, reason: 'overflow' | 'call'): Stored {
-    const to = this.slot(this.budget.spill === 80 ? 'extended' : 'double');
+    const to = this.slot(this.spillFormat);
     const event = { kind: 'spill' as const, value, to, reason };
     this.events.push(event);
     value.uses++;
