@@ -51,9 +51,8 @@ function differenceOf(expected: Run, actual: Run, wide: boolean, pad: number): s
   return [...actual.touched.reads].every(allowed) ? undefined : 'a stray read';
 }
 
-/** `alter` may spoil each loop's problem or kernel on its way. */
-export async function compileCase({ text, options, unroll }: RandomCase, syntax = 'ti', host = undefined) {
-  const context = { ...contextOf(options), ...(host && { host }) };
+export async function compileCase({ text, options, unroll }: RandomCase, syntax: string) {
+  const context = contextOf(options);
   const source = sourceOf(text);
   const program = await parse(source, context);
   const { diagnostics, job } = await prepare(program, source, { unroll, syntax }, context);
@@ -70,9 +69,9 @@ export interface Finding {
   readonly features: readonly string[];
 }
 
-export async function examineCase(subject: RandomCase, host = undefined): Promise<Finding> {
+export async function examineCase(subject: RandomCase): Promise<Finding> {
   const { seed, text, options, unroll, counts } = subject;
-  const { context, program, job, output, refusal } = await compileCase(subject, seed % 4 ? 'ti' : 'gnu', host);
+  const { context, program, job, output, refusal } = await compileCase(subject, seed % 4 ? 'ti' : 'gnu');
   const listing = `; ${JSON.stringify({ seed, ...options, unroll })}\n${text}\n${output?.text}`;
   if (refusal) return { problem: refusal, listing, features: [] };
   const { program: scheduled, complaints } = await readBack(output.text, context);

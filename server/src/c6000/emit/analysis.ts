@@ -9,6 +9,9 @@ import { prepare } from './compile';
 import type { Verdict } from './trials';
 import { examine, type Findings } from './verify';
 
+/** The whole file is compiled and run again after each edit, so past this many instructions only on request. */
+const mostMeasured = 5000;
+
 function titleOf(bytes: number, verdict: Verdict | undefined): Message {
   const size = msg('{bytes} bytes of code', { bytes });
   const [measured] = verdict?.status === 'same' ? verdict.measurements : [];
@@ -43,7 +46,8 @@ export function analyzeProcedures(program: Program, source: Source, context: Con
     diagnostics,
     lenses: () => program.procedures.flatMap((procedure, at) => lensesOf(procedure, at, findings)),
   });
-  if (program.procedures.length === 0 || hasErrors(program.diagnostics)) return analysisOf();
+  const size = program.procedures.reduce((sum, { body }) => sum + body.length, 0);
+  if (size === 0 || size > mostMeasured || hasErrors(program.diagnostics)) return analysisOf();
 
   const measure = async (within: Context): Promise<Analysis> => {
     const { job } = await prepare(program, source, {}, within);

@@ -2,9 +2,10 @@ import type { Cpu } from '../../core/options';
 import type { Random } from '../../core/random';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
-import { registersIn, usageOf } from '../linear/flow';
+import { flowOf, loopRanges, registersIn, usageOf } from '../linear/flow';
+import { bufferBase } from '../sim/memory';
 import type { Value } from '../sim/trial';
-import type { Procedure } from '../syntax/program';
+import type { LinearItem, Procedure } from '../syntax/program';
 
 /* Guesses at a procedure's arguments, from how it uses them. A guess is kept only if the source runs well on it. */
 
@@ -17,14 +18,36 @@ export interface Inputs {
 const bufferBytes = 1 << 14;
 /** Pointers start inside their buffers, as filters look back at earlier samples and rows. */
 const bufferStart = 1 << 12;
+const rowBytes = 512;
 const sizes = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 24, 32, 40, 48, 64, 96, 128, 256];
 const roundSizes = [4, 8, 16, 16, 32, 32, 64];
+
+/** A table of pointers to the rows of a buffer. */
+function addressesIn(buffer: number): Uint8Array {
+  const rows = (bufferBytes - bufferStart) / rowBytes - 1;
+  const address = (_: unknown, at: number): number => bufferBase(buffer) + bufferStart + (at % rows) * rowBytes;
+  return new Uint8Array(Uint32Array.from({ length: bufferBytes / 4 }, address).buffer);
+}
+
+/** The body, with each outermost loop gone round twice, so that what one iteration hands to the next is seen. */
+function withLoopsTwice(procedure: Procedure, cpu: Cpu): LinearItem[] {
+  const { body } = procedure;
+  const heads = new Map<number, number>();
+  let reached = -1;
+  for (const { head, tail } of loopRanges(flowOf(procedure, cpu))) {
+    if (tail > reached) heads.set(tail, Math.max(head, reached + 1));
+    reached = Math.max(reached, tail);
+  }
+  return body.flatMap((item, at) => [item, ...body.slice(heads.get(at) ?? at + 1, at + 1)]);
+}
 
 export class Signature {
   /** For each address, the inputs that were added up to make it. One of them is a pointer. */
   private readonly sums: Register[][] = [];
   private readonly scalars = new Set<Register>();
   private readonly differences: [Register, Register][] = [];
+  /** The inputs through which a value was loaded that then served as an address. */
+  private readonly tables = new Set<Register>();
   private readonly floatBytes: 0 | 4 | 8;
 
   constructor(
@@ -33,12 +56,13 @@ export class Signature {
     cpu: Cpu,
   ) {
     const origins = new Map(names.map((name) => [name, [name]]));
+    const loadedThrough = new Map<Register, Register[]>();
     const originsOf = (operand: Operand | undefined): Register[] =>
       operand?.kind === 'register' ? (origins.get(operand.register) ?? []) : [];
     const scalar = (from: readonly Register[]): void => {
       if (from.length === 1) this.scalars.add(from[0]);
     };
-    for (const item of procedure.body) {
+    for (const item of withLoopsTwice(procedure, cpu)) {
       if (item.kind === 'call') for (const name of registersIn(item.result)) origins.delete(name);
       if (item.kind !== 'instruction') continue;
       const { mnemonic, operands, predicate } = item;
@@ -47,6 +71,7 @@ export class Signature {
       if (address) {
         this.sums.push(origins.get(address.base) ?? []);
         scalar(originsOf(address.offset));
+        for (const table of loadedThrough.get(address.base) ?? []) this.tables.add(table);
       }
       if (/^(SUB|CMP[A-Z]+)$/.test(mnemonic) && first.length === 1 && second.length === 1) {
         this.differences.push([first[0], second[0]], [second[0], first[0]]);
@@ -55,8 +80,12 @@ export class Signature {
       if (/^(ADD|SUB)A[BHWD]$/.test(mnemonic)) scalar(second);
       const adds = /^(ADD|OR)$/.test(mnemonic) ? [...first, ...second] : undefined;
       const from = adds ?? (/^(MVD?|ROTL|AND|SUB|(ADD|SUB)A[BHWD])$/.test(mnemonic) ? first : []);
-      for (const name of usageOf(item, cpu).writes) {
+      const { reads, writes } = usageOf(item, cpu);
+      const carried = /^(MVD?|ADD|ADDA.)$/.test(mnemonic) ? reads.flatMap((name) => loadedThrough.get(name) ?? []) : [];
+      const through = address && /^LDN?D?W$/.test(mnemonic) ? (origins.get(address.base) ?? []) : [...new Set(carried)];
+      for (const name of writes) {
         if (name === address?.base || mnemonic === 'ADDK') continue;
+        loadedThrough.set(name, through);
         origins.set(name, [...new Set([...from, ...(predicate ? (origins.get(name) ?? []) : [])])]);
       }
     }
@@ -109,7 +138,14 @@ export class Signature {
         values.set(name, { ...place(start), offset: bufferStart + (Math.abs(size()) % bufferStart) });
       } else values.set(name, size());
     }
-    return { values, buffers: pointers.slice(0, shared ? 1 : undefined).map(() => this.content(random, small)) };
+    const buffers = pointers.slice(0, shared ? 1 : undefined).map(() => this.content(random, small));
+    for (const [at, name] of pointers.entries()) {
+      // What was loaded and added to a pointer may only have been an index.
+      if (shared || small || !this.tables.has(name)) continue;
+      buffers[at] = addressesIn(buffers.length);
+      buffers.push(this.content(random, small));
+    }
+    return { values, buffers };
   }
 
   /** Floats are of a modest size, as random bits would soon turn every sum into NaN. Small values can be indexes. */

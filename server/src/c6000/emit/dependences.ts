@@ -41,10 +41,9 @@ export function waitsOf(codes: readonly Code[]): Wait[][] {
       history: historyOf(code.registers[at]),
     }));
     if (code.slot !== undefined) {
-      const access =
-        code.shape.model.mnemonic === 'STW'
-          ? { read: undefined, write: 0 }
-          : { read: { first: 0, last: 0 }, write: undefined };
+      const access = code.shape.model.mnemonic.startsWith('ST')
+        ? { read: undefined, write: 0 }
+        : { read: { first: 0, last: 0 }, write: undefined };
       uses.push({ ...access, history: historyOf(`slot ${code.slot}`) });
     }
     // DINT and RINT name no register, yet must keep their order.

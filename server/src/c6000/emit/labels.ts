@@ -1,9 +1,18 @@
 import type { Constant, Operand } from '../isa/operation';
-import type { Program } from '../syntax/program';
+import type { LinearItem, Program, Section } from '../syntax/program';
 
 function constantsIn(operand: Operand): Constant[] {
   if (operand.kind === 'address') return constantsIn(operand.offset);
   return operand.kind === 'constant' ? [operand] : [];
+}
+
+/** The labels that an item refers to. */
+export function symbolsIn(item: LinearItem | Section['items'][number]): string[] {
+  let operands: readonly Operand[] = [];
+  if (item.kind === 'data') operands = (item.relocations ?? []).map(({ value }) => value);
+  if (item.kind === 'call') operands = [item.target];
+  if (item.kind === 'instruction') operands = item.operands;
+  return operands.flatMap(constantsIn).flatMap(({ symbol }) => symbol?.name ?? []);
 }
 
 /** The labels of one output file. */
@@ -16,15 +25,7 @@ export class Labels {
 
   constructor({ procedures, sections, globals, definitions }: Program) {
     const items = [...procedures.flatMap(({ body }) => body), ...sections.flatMap((section) => section.items)];
-    const operands = items.flatMap((item): readonly Operand[] => {
-      if (item.kind === 'data') return (item.relocations ?? []).map(({ value }) => value);
-      if (item.kind === 'call') return [item.target];
-      return item.kind === 'instruction' ? item.operands : [];
-    });
-    this.referenced = new Set([
-      ...globals,
-      ...operands.flatMap(constantsIn).flatMap(({ symbol }) => symbol?.name ?? []),
-    ]);
+    this.referenced = new Set([...globals, ...items.flatMap(symbolsIn)]);
     this.taken = new Set([...this.referenced, ...definitions.map(({ name }) => name)]);
   }
 

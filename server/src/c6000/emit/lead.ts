@@ -36,7 +36,9 @@ export class Lead {
   /** The soonest that one of the block's instructions may issue. It leaves no register with two values in flight. */
   floorOf(code: Code, form: Form): number {
     const { guard, start } = this;
-    if (!form.unit || code.shape.model.operands.some(({ kind }) => kind === 'control')) return 0;
+    const masksAfterBranch = guard !== undefined && code.purpose === 'interrupts';
+    const movesControl = code.shape.model.operands.some(({ kind }) => kind === 'control');
+    if (!form.unit || (movesControl && !masksAfterBranch)) return 0;
     if (guard) {
       const guardable = !predicateOf(code) && !form.unconditional && form.hold === 1 && !isBranch(code);
       if (!guardable || writesOf(code).includes(guard.register)) return 0;

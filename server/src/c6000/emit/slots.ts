@@ -5,14 +5,21 @@ import { instruction } from '../linear/instructions';
 import { stackPointer } from './convention';
 
 /** The stack pointer is at a free word, which a callee or an interrupt may use. Slot 0 is the word above it. */
-function frameSlot(slot: number): Operand {
-  return { kind: 'address', base: stackPointer, offset: constant(slot + 1), sign: 1, scaled: true };
+function frameSlot(slot: number, words: number): Operand {
+  return { kind: 'address', base: stackPointer, offset: constant((slot + 1) / words), sign: 1, scaled: true };
 }
 
-export function storeSlot(from: Register, slot: number): Instruction {
-  return instruction('STW', from, frameSlot(slot));
+/** A pair takes an odd slot and the next, which keeps it aligned. */
+export type Held = readonly [low: Register, high?: Register];
+
+function operandOf([low, high]: Held): Operand {
+  return high ? { kind: 'pair', high, low } : { kind: 'register', register: low };
 }
 
-export function loadSlot(slot: number, to: Register): Instruction {
-  return instruction('LDW', frameSlot(slot), to);
+export function storeSlot(from: Held, slot: number): Instruction {
+  return instruction(from[1] ? 'STDW' : 'STW', operandOf(from), frameSlot(slot, from.length));
+}
+
+export function loadSlot(slot: number, to: Held): Instruction {
+  return instruction(to[1] ? 'LDDW' : 'LDW', frameSlot(slot, to.length), operandOf(to));
 }

@@ -32,8 +32,8 @@ function spill(routine: Routine, names: readonly Register[]): void {
     const { shape, registers, span } = code;
     const transfer = (from: Register, to: Register): Code => {
       const slot = slots.get(from) ?? slots.get(to) ?? 0;
-      if (slots.has(from)) return routine.code(loadSlot(slot, to), { span, purpose: 'reload', slot });
-      return routine.code(storeSlot(from, slot), { span, purpose: 'spill', slot });
+      if (slots.has(from)) return routine.code(loadSlot(slot, [to]), { span, purpose: 'reload', slot });
+      return routine.code(storeSlot([from], slot), { span, purpose: 'spill', slot });
     };
     const spilled = registers.filter((register) => slots.has(register));
     if (spilled.length === 0) return [code];

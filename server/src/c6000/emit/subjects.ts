@@ -28,6 +28,8 @@ function inputsOf({ args, registers, buffers }: PreparedCall, procedure: Procedu
     const [low, high] = declared.length > 0 ? declared : passedIn(argumentRegisters[at]);
     values.set(low, wide ? value.low : value);
     if (wide && high) values.set(high, value.high);
+    // A 32-bit argument for a pair keeps its sign.
+    else if (declared.length > 1 && typeof value === 'number') values.set(high, value >> 31);
   });
   return { values: new Map([...values, ...Object.entries(registers)]), buffers };
 }

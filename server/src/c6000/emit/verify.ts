@@ -3,6 +3,7 @@ import { type Context, type Outcome, UsageError, type VerifyRequest } from '../.
 import { msg } from '../../core/message';
 import { createSource, type Source } from '../../core/source';
 import { flowOf, registersIn } from '../linear/flow';
+import type { Code } from '../sim/image';
 import { Simulator } from '../sim/simulator';
 import { parse } from '../syntax/parse';
 import type { Procedure, Program } from '../syntax/program';
@@ -11,6 +12,7 @@ import { generateTask, type Job, prepare } from './compile';
 import { sourceLineIn } from './listing';
 import type { CompiledProcedure } from './procedure';
 import { diagnose } from './rules';
+import { type StandIns, standInsFor } from './stand-ins';
 import { type Interface, subjectsOf } from './subjects';
 import { compareTask, type Subject, type Verdict } from './trials';
 import { outcomeOf } from './views';
@@ -24,6 +26,7 @@ export interface Depth {
   readonly seeds: number;
   /** The most inputs to compare for one function. */
   readonly most: number;
+  readonly standIns?: StandIns;
 }
 
 export interface Findings {
@@ -35,15 +38,16 @@ export interface Findings {
 const thorough = { seeds: 3, most: 24 };
 
 function compare(
-  program: Program,
-  other: Program,
+  versions: readonly [source: Code, output: Code],
   subjects: readonly Subject[],
-  most: number,
+  { most, standIns }: Depth,
   context: Context,
   origins?: (number | undefined)[],
 ): Promise<Verdict[]> {
   const { host, options, signal } = context;
-  const [source, output] = [program, other].map(({ procedures, sections }) => ({ procedures, sections }));
+  const [source, output] = versions.map(
+    ({ procedures, sections }) => standIns?.complete({ procedures, sections }) ?? { procedures, sections },
+  );
   const onUpdate = (done: readonly Verdict[]): void =>
     context.progress(msg('Ran {done} of {n} {n|function|functions}', { done: done.length, n: subjects.length }));
   return host.compute(compareTask, { source, output, subjects, options, most, origins }, { signal, onUpdate });
@@ -67,9 +71,8 @@ export async function examine(job: Job, depth: Depth, context: Context): Promise
     if (!output || group.length === 0) continue;
     // Under the source's name, so that it finds the same includes.
     const text = createSource(source.uri, output.text);
-    verdicts.push(
-      ...(await compare(program, await parse(text, context), group, depth.most, context, text.lines.map(sourceLineIn))),
-    );
+    const written = await parse(text, context);
+    verdicts.push(...(await compare([program, written], group, depth, context, text.lines.map(sourceLineIn))));
   }
   return { diagnostics: verdicts.flatMap(({ diagnostics }) => diagnostics), procedures, verdicts };
 }
@@ -111,13 +114,8 @@ async function examineAgainst(
     if (interfaces[at] || depth.only !== undefined) continue;
     diagnostics.push(diagnose('not-verified', span, msg('The other version has no function {name}.', { name })));
   }
-  const verdicts = await compare(
-    program,
-    other,
-    await subjectsOf(program, source, interfaces, depth, context),
-    depth.most,
-    context,
-  );
+  const subjects = await subjectsOf(program, source, interfaces, depth, context);
+  const verdicts = await compare([program, other], subjects, depth, context);
   return {
     diagnostics: [...diagnostics, ...verdicts.flatMap((verdict) => verdict.diagnostics)],
     procedures: [],
@@ -127,8 +125,9 @@ async function examineAgainst(
 
 export async function verify(source: Source, { against, call }: VerifyRequest, context: Context): Promise<Outcome> {
   const program = await parse(source, context);
-  const depth = { ...thorough, only: call };
-  if (against) return outcomeOf(await examineAgainst(program, source, against, depth, context));
+  const standIns = await standInsFor(program, context);
+  const depth = { ...thorough, only: call, standIns };
+  if (against) return outcomeOf(await examineAgainst(program, source, against, depth, context), standIns.names);
   const { diagnostics, job } = await prepare(program, source, {}, context);
   if (job && program.procedures.length === 0) {
     throw new UsageError(
@@ -136,5 +135,5 @@ export async function verify(source: Source, { against, call }: VerifyRequest, c
     );
   }
   const findings = job ? await examine(job, depth, context) : { diagnostics: [], procedures: [], verdicts: [] };
-  return outcomeOf({ ...findings, diagnostics: [...diagnostics, ...findings.diagnostics] });
+  return outcomeOf({ ...findings, diagnostics: [...diagnostics, ...findings.diagnostics] }, standIns.names);
 }

@@ -94,13 +94,19 @@ function conclusion(ok: boolean, runs: number, { diagnostics, verdicts }: Findin
   return { text, strong: true, tone: !ok ? 'error' : n > 0 ? 'warning' : 'good' };
 }
 
-export function outcomeOf(findings: Findings): Outcome {
+export function outcomeOf(findings: Findings, standIns: readonly string[]): Outcome {
   const { diagnostics, verdicts } = findings;
   const runs = verdicts.reduce((sum, verdict) => sum + verdict.runs, 0);
   const measured = verdicts.filter(({ measurements }) => measurements.length > 0);
   const ok = !hasErrors(diagnostics) && measured.length > 0;
   const summary: Block[] = [paragraph(conclusion(ok, runs, findings))];
   if (verdicts.length > 0) summary.push(overview(findings));
+  if (measured.length > 0 && standIns.length > 0) {
+    const text = msg('The file does not define {names}, so both versions ran with made-up stand-ins.', {
+      names: standIns,
+    });
+    summary.push(paragraph({ text, tone: 'warning' }));
+  }
   if (measured.length > 0) summary.push(paragraph({ text: model, tone: 'muted' }));
   const functions = verdicts.map(({ name, status, inferred, runs, measurements, inSource }) => ({
     ...{ name, status, inferred, runs },
@@ -114,7 +120,7 @@ export function outcomeOf(findings: Findings): Outcome {
   }));
   return {
     ...{ ok, diagnostics, summary },
-    json: { runs, functions },
+    json: { runs, functions, standIns },
     view: () => ({ title: msg('Verification'), summary, sections: measured.map(details) }),
   };
 }

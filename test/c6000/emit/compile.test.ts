@@ -1,0 +1,220 @@
+import { describe, expect, test } from 'vitest';
+import { c6000 } from '../../../server/src/c6000/language';
+import { cyclesBetween } from '../../../server/src/c6000/sim/trial';
+import { words } from '../../../server/src/core/message';
+import { cpus } from '../../../server/src/core/options';
+import { analyze, contextOf, sourceOf } from '../../support/language';
+import { load, simulate } from '../sim/support';
+import { dotProduct, length, procedure, scale } from './programs';
+import { compiled, readBack, told } from './support';
+
+async function said(text: string, options = {}, request = {}) {
+  const { output, diagnostics } = await c6000.compile(sourceOf(text), request, contextOf(options));
+  return { written: output !== undefined, told: diagnostics.map(told).join('\n') };
+}
+
+const bytesOf = (text: string) => Number(/(\d+) bytes of code/.exec(text)[1]);
+const oneTo = (n: number) => Array.from({ length: n }, (_, at) => at + 1);
+
+describe('a pipelined loop', () => {
+  test.each(cpus)('gives the sum of squares on the %s, and the checker has nothing to say', async (cpu) => {
+    const text = await compiled(dotProduct, { cpu });
+    const run = await simulate(text, `dotp(i16{${oneTo(20)}}, &1, 10)`, cpu);
+    expect([run.result, run.changed, run.said]).toEqual([2870, [], []]);
+    expect((await readBack(text, contextOf({ cpu }))).complaints).toEqual([]);
+  });
+
+  test.each([
+    ['counted', dotProduct, {}, 'loop', (n) => `dotp(i16[400], i16[400], ${n})`],
+    ['buffered', dotProduct, { sploop: true }, 'loop', (n) => `dotp(i16[400], i16[400], ${n})`],
+    ['collapsed', dotProduct, { pad: 32 }, 'loop', (n) => `dotp(i16[400], i16[400], ${n})`],
+    ['aliased', scale, { cpu: 'c64x' }, 'next', (n) => `scale(i16[400], i16[400], 3, ${n})`],
+    ['tested', length, { cpu: 'c62x' }, 'more', (n) => `length(i8{${[...oneTo(n - 1), 0]}})`],
+  ])(
+    'that is %s takes the cycles of its lens, and the II for each iteration more',
+    async (_, text, options, label, call) => {
+      const run = await load(await compiled(text, options), options.cpu);
+      const marks = [`${label}_prolog`, `${label}_end`] as const;
+      const measured = async (trips: number) => cyclesBetween(await run(call(trips), { marks }), ...marks)[0];
+      const lenses = (await analyze(c6000, text, options)).lenses();
+      const [, ii, cycles] = /II = (\d+) · (\d+) cycles for 100/.exec(
+        words(lenses.find(({ kind }) => kind === 'loop').title),
+      );
+      expect(await measured(100)).toBe(Number(cycles));
+      expect(await measured(101)).toBe(Number(cycles) + Number(ii));
+    },
+  );
+
+  test('costs a call few cycles beyond its own 107', async () => {
+    const { cycles } = await simulate(await compiled(dotProduct), 'dotp(i16[200], i16[200], 100)');
+    expect(cycles).toBeLessThanOrEqual(113);
+  });
+
+  test('has a plain loop for short counts, unless .trip promises enough', async () => {
+    expect(await compiled(dotProduct)).not.toContain('loop_short');
+    const run = await load(await compiled(dotProduct.replace('.trip 8', '')));
+    for (const n of oneTo(10)) {
+      const { result, said } = await run(`dotp(i16{${oneTo(2 * n)}}, &1, ${n})`);
+      expect([result, said]).toEqual([(n * (2 * n + 1) * (4 * n + 1)) / 3, []]);
+    }
+  });
+
+  test('with a count of zero runs once, as its source does', async () => {
+    for (const sploop of [false, true]) {
+      const text = await compiled(dotProduct.replace('.trip 8', ''), { sploop });
+      expect((await simulate(text, 'dotp(i16{3,4}, &1, 0)')).result).toBe(25);
+    }
+  });
+
+  test('is smaller with --pad, and smaller again in the loop buffer', async () => {
+    const [plain, padded, buffered] = await Promise.all(
+      [{}, { pad: 32 }, { sploop: true }].map(async (options) => bytesOf(await compiled(dotProduct, options))),
+    );
+    expect(padded).toBeLessThan(plain);
+    expect(buffered).toBeLessThan(padded);
+    expect(await compiled(dotProduct, { sploop: true, cpu: 'c64x' })).not.toContain('SPLOOP');
+  });
+
+  test('is headed by its bounds, and each instruction names its line', async () => {
+    const text = await compiled(dotProduct);
+    expect(text).toMatch(/Loop carried dependency bound +: 1\n.*Unpartitioned resource bound +: 1/);
+    expect(text).toMatch(/MPYH .*; \|10\| MPYH a, b, high/);
+    const instructions = text.split('\n').filter((line) => /^(\|\|)?\s+(\[.*\]\s+)?(?!NOP)[A-Z]/.test(line));
+    expect(instructions.filter((line) => !/; \|\d+\| /.test(line))).toEqual([]);
+  });
+
+  test('is unrolled on request, for counts that do not divide too', async () => {
+    const text = await compiled(scale, { noAlias: true }, { unroll: 2 });
+    expect(text).toContain('Unrolled 2 times');
+    for (const n of [1, 2, 3, 20, 21]) {
+      const { values } = await simulate(text, `scale(i16{${oneTo(n)}}, i16[${n}], 32, ${n})`);
+      expect(values[1]).toEqual(oneTo(n).map((x) => 2 * x));
+    }
+    expect((await said(length, {}, { unroll: 2 })).told).toContain('not-unrolled: more is not unrolled');
+  });
+});
+
+describe('interrupts', () => {
+  const call = `dotp(i16{${oneTo(20)}}, &1, 10)`;
+  const everyChance = { interrupts: { seed: 1, every: 1 } };
+
+  test.each(['c62x', 'c674x'])('are masked around values in flight on the %s, then restored', async (cpu) => {
+    const run = await simulate(await compiled(dotProduct, { cpu }), call, cpu, everyChance);
+    expect([run.result, run.controls.CSR & 1]).toEqual([2870, 1]);
+    expect(run.longestMasked).toBeGreaterThanOrEqual(17);
+  });
+
+  test('break the code that leaves the mask out, which says so', async () => {
+    const text = await compiled(dotProduct, { maskInterrupts: false });
+    expect(text).toContain('Interrupts must be off');
+    expect((await simulate(text, call)).result).toBe(2870);
+    expect((await simulate(text, call, 'c674x', everyChance)).result).not.toBe(2870);
+  });
+
+  test('need no mask where nothing is in flight twice', async () => {
+    expect(await compiled(scale)).not.toMatch(/DINT|CSR/);
+  });
+});
+
+describe('a procedure', () => {
+  test('takes ten arguments, and a pair', async () => {
+    const sums = [...'bcdefghi'].map((name) => `ADD a_, ${name}_, a_`);
+    const args = [...'abcdefghi'].map((name) => `${name}_`);
+    const text = procedure(`${args}, hi:lo`, ...sums, 'ADD a_, lo, lo', '.return hi:lo');
+    const trial = { args: [...oneTo(9), { high: -1, low: -100 }] };
+    const run = await simulate(await compiled(text), 'f()', 'c674x', trial);
+    expect([run.result, run.resultHigh, run.changed]).toEqual([-55, -1, []]);
+  });
+
+  test.each(['c62x', 'c674x'])(
+    'spills what the registers of the %s cannot hold, and saves those of the caller',
+    async (cpu) => {
+      const names = oneTo(80).map((n) => `v${n}`);
+      const loads = names.map((name) => `LDW *p++, ${name}`);
+      const stores = names.toReversed().map((name) => `STW ${name}, *q++`);
+      const text = await compiled(procedure('p, q', `.reg ${names}`, ...loads, ...stores), { cpu });
+      const run = await simulate(text, `f(i32{${oneTo(80)}}, i32[80])`, cpu, { scramble: 1 });
+      expect(text).toContain('(spill)');
+      expect([run.values[1], run.changed]).toEqual([oneTo(80).reverse(), []]);
+    },
+  );
+
+  test('keeps its values across a call', async () => {
+    const caller = procedure('x, y', '.reg z', '.call z = g(y, x)', 'ADD z, x, z', '.call y = g(z, y)', '.return y');
+    const callee = procedure('u, v', 'SUB u, v, u', '.return u').replace('f:', 'g:');
+    const run = await simulate(await compiled(caller + callee), 'f(7, 100)', 'c674x', { scramble: 1 });
+    expect([run.result, run.changed]).toEqual([0, []]);
+  });
+
+  test('fills the delay slots of its return', async () => {
+    const text = procedure('x, y', 'MPY x, y, x', 'ADD x, 1, x', 'SHL x, 2, x', '.return x');
+    const { result, cycles } = await simulate(await compiled(text), 'f(3, 4)');
+    expect([result, cycles]).toEqual([52, 6]);
+  });
+
+  test('moves all 64 bits of a pair, as its source does', async () => {
+    const text = procedure('p', '.reg h:l, hh:ll', 'LDDW *p, h:l', 'MV h:l, hh:ll', '.return hh');
+    for (const version of [text, await compiled(text)]) {
+      expect((await simulate(version, 'f(i32{1, 123456})')).result).toBe(123456);
+    }
+  });
+
+  test('that is a .proc leaves its results where .endproc says', async () => {
+    const text = await compiled(
+      'f: .proc A4, B4\n .reg t\n MPY A4, B4, t\n ADD t, 1, B5\n .endproc B5\n B B3\n NOP 5\n',
+    );
+    expect((await simulate(text, 'f(6, 7)')).registers.get('B5')).toBe(43);
+  });
+});
+
+describe('circular addressing', () => {
+  const ring = (declaration: string) =>
+    procedure(
+      'start, out, count',
+      declaration,
+      '.reg mode, x',
+      'MVKL 0x30001, mode',
+      'MVKH 0x30001, mode',
+      'MV start, ring',
+      'MVC mode, AMR',
+      'loop: LDW *ring++, x',
+      'STW x, *out++',
+      'SUB count, 1, count',
+      '[count] B loop',
+      'ZERO mode',
+      'MVC mode, AMR',
+    );
+
+  test('wraps the one pointer that .circ names', async () => {
+    const text = await compiled(ring('.circ ring/A4'), { noAlias: true });
+    const { values } = await simulate(text, 'f(i32{1,2,3,4}, i32[14], 14)');
+    expect(values[1]).toEqual([1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2]);
+  });
+
+  test('without .circ gets a warning', async () => {
+    expect(await said(ring('.reg ring'))).toEqual({
+      written: true,
+      told: expect.stringMatching(/^line 7: missing-circ/),
+    });
+  });
+});
+
+describe('the file', () => {
+  const text = `${procedure('', '.reg p', 'MVKL table, p', 'MVKH table, p', 'LDW *p[1], p', '.return p')} .sect ".const"\ntable: .word 5, 6 ; mine\n`;
+
+  test('keeps its other lines in TI syntax, and is written again for GNU', async () => {
+    const [ti, gnu] = [await compiled(text), await compiled(text, {}, { syntax: 'gnu' })];
+    expect(ti).toContain('table: .word 5, 6 ; mine');
+    expect(gnu).toMatch(/\.section "\.const", "a"/);
+    for (const version of [ti, gnu]) expect((await simulate(version, 'f()')).result).toBe(6);
+  });
+
+  test.each([
+    [procedure('x', 'ADD x, 1000, x'), /^line 2: constant-range/],
+    [procedure('x', 'B x'), /^line 2: cannot-compile: A branch cannot leave/],
+    [procedure('x', 'SPLOOP 2'), /^line 2: cannot-compile: SPLOOP belongs in scheduled code/],
+    [procedure('x', 'DADD x, x, x'), /line 2: cannot-compile: This line is not modelled/],
+  ])('gets no code where none would be right: %#', async (source, reason) => {
+    expect(await said(source)).toEqual({ written: false, told: expect.stringMatching(reason) });
+  });
+});
