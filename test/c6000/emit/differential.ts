@@ -100,7 +100,7 @@ export async function examineCase(subject: RandomCase): Promise<Finding> {
 
     for (const { label, start, end, buffered, masked } of pipelined) {
       const { kernel, times } = job.plans[0].find((plan) => plan.label === label);
-      const promised = loopCycles(kernel, Math.floor(count / times));
+      const promised = loopCycles(kernel, Math.floor(count / times), true);
       const measured = cyclesBetween(quiet, start, end);
       if (measured.some((cycles) => cycles !== promised)) return `${label} takes ${measured} cycles, not ${promised}`;
       if (measured.length === 0) continue;

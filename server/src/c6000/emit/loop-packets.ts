@@ -68,6 +68,7 @@ export function expandedPackets(
   if (endLabel) return { packets: [...packets, { labels: [names.get(endLabel) ?? endLabel] }] };
 
   const kernel = lines.filter((_, at) => cycles[at].part === 'kernel');
+  if (kernel.length === 0) return { packets };
   const epilog = lines.slice(cycles.findLastIndex(({ part }) => part === 'kernel') + 1);
   const passes = Array.from({ length: Math.ceil(longestWait / kernel.length) }, () => kernel);
   return { packets, drain: { history: [...passes.flat(), ...epilog], cycles: epilog.length } };

@@ -5,7 +5,7 @@ import type { Instruction } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { control, instruction, loadConstant } from '../linear/instructions';
 import { bufferedLoop } from '../schedule/buffer';
-import { expand, leastTripsOf, loopCycles } from '../schedule/expand';
+import { expand, leastTripsOf, loopCycles, straightRun } from '../schedule/expand';
 import type { CountedExit, Kernel } from '../schedule/kernel';
 import { inPlaceOfBranch } from '../schedule/unroll';
 import type { LinearItem } from '../syntax/program';
@@ -74,9 +74,15 @@ export class PipelinedLoop {
     return this.builder.routine.procedure.body.slice(this.plan.head + 1, this.plan.tail + 1);
   }
 
+  /** The count is fixed, and too small to reach the kernel. */
+  private get straight(): boolean {
+    const { leastTrips, mostTrips } = this.plan;
+    return leastTrips === mostTrips && leastTrips < this.leastTrips;
+  }
+
   /** Why the kernel is of no use here, if it is not. */
   get obstacle(): string | undefined {
-    if ((this.plan.mostTrips ?? Number.POSITIVE_INFINITY) < this.leastTrips) {
+    if (!this.straight && (this.plan.mostTrips ?? Number.POSITIVE_INFINITY) < this.leastTrips) {
       return 'Not pipelined: it never runs often enough to fill the pipeline.';
     }
     if (this.items.some((item) => item.kind === 'label' && this.lowering.referenced.has(item.name))) {
@@ -93,7 +99,7 @@ export class PipelinedLoop {
     // A mask through CSR needs registers, of which the kernel's inputs may leave none.
     const unmask = code.masked ? maskInterrupts(builder, span) : undefined;
     const buffered = bufferedLoop(kernel);
-    const expansion = expand(kernel, plan.label);
+    const expansion = this.straight ? straightRun(kernel, plan.leastTrips) : expand(kernel, plan.label);
     const inputs = this.copyIn(expansion.counterOffset);
     const { packets, drain } = buffered
       ? bufferedPackets(buffered, ii, plan, span, builder.routine.options.cpu)
@@ -160,7 +166,7 @@ export class PipelinedLoop {
     if (exit.kind === 'counted' && this.code.buffered) {
       if (known) load(known, exit.trips);
       builder.add(instruction('MVC', exit.trips, control('ILC')), span, 'loop entry');
-    } else if (exit.kind === 'counted') {
+    } else if (exit.kind === 'counted' && !this.straight) {
       inputs.push({
         register: exit.counter,
         variable: known ? undefined : exit.trips,
@@ -180,6 +186,9 @@ export class PipelinedLoop {
     const least = this.leastTrips * plan.times;
     return [
       ...plan.header,
+      ...(this.straight
+        ? [`Its ${plan.leastTrips} passes are too few for a kernel, so they overlap as straight code.`]
+        : []),
       ...(short ? [`Fewer than ${least} iterations run in the plain loop ${short}.`] : []),
       `Interrupts ${this.interrupts()}.`,
     ];
@@ -190,7 +199,7 @@ export class PipelinedLoop {
     if (code.buffered || !hasValuesInFlight(kernel)) return 'need no mask';
     if (!code.masked) return 'must be off, as a register has two values in flight';
     const trips = plan.mostTrips ?? Math.max(this.builder.routine.options.trips, this.leastTrips);
-    const cycles = loopCycles(kernel, trips);
+    const cycles = loopCycles(kernel, trips, true);
     const length = plan.mostTrips
       ? `at most ${cycles} cycles`
       : `${cycles} cycles at ${trips} iterations, ${kernel.ii} for each more`;

@@ -37,7 +37,7 @@ export interface LoopPlan {
 
 function headerOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): string[] {
   if (schedule?.kernel) return feedback(loop, schedule, schedule.kernel, cpu);
-  return [`Loop ${loop.label} is not pipelined: ${words(reasonOf({ loop, schedule }) ?? '')}.`];
+  return [`Loop ${loop.label} is not pipelined: ${words(reasonOf({ loop, schedule, searching: false }) ?? '')}.`];
 }
 
 function planOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): LoopPlan {

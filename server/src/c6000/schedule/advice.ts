@@ -8,6 +8,7 @@ import { candidatesOf, heuristicSchedule } from './heuristic';
 import { longestLoop } from './loops';
 import { lower } from './lower';
 import type { LoopProblem } from './problem';
+import { resourceBoundOf } from './resources';
 import type { LoopSchedule } from './result';
 import { floatAccumulations, unrolled } from './unroll';
 
@@ -42,8 +43,16 @@ export function crowdedByPins({ outline }: LoopSchedule, problem: LoopProblem, r
   return [...new Set(need.nodes.filter(pinned).map((node) => outline.steps[node].source))];
 }
 
-function pinChanges(problem: LoopProblem, schedule: LoopSchedule, ii: number): WhatIf[] {
-  if (!problem.pinsBind || (problem.sides.length === 0 && problem.body.every(({ pin }) => !pin))) return [];
+/** Whether the pins, by their count alone, raise the loop's bound. It takes no search to tell. */
+export function pinsRaiseBound(problem: LoopProblem): boolean {
+  if (!problem.pinsBind || problem.body.every(({ pin }) => !pin)) return false;
+  const pinned = Math.min(...lower(problem).map(resourceBoundOf));
+  return pinned > 1 && candidatesOf(lower({ ...problem, pinsBind: false })).some(({ bound }) => bound < pinned);
+}
+
+export function pinChanges(problem: LoopProblem, schedule: LoopSchedule): WhatIf[] {
+  const ii = schedule.kernel?.ii;
+  if (!ii || !problem.pinsBind || (problem.sides.length === 0 && problem.body.every(({ pin }) => !pin))) return [];
   const [unpinned] = measured({ kind: 'unpin' }, { ...problem, pinsBind: false }, ii);
   if (!unpinned) return [];
   const crowded = crowdedByPins(schedule, problem, unpinned.ii);
@@ -117,7 +126,7 @@ export function whatIfs(problem: LoopProblem, schedule: LoopSchedule): WhatIf[] 
   const independent = { ...problem, aliasing: { ...problem.aliasing, independent: true } };
   return [
     ...(aliased ? measured({ kind: 'no-alias' }, independent, ii) : []),
-    ...pinChanges(problem, schedule, ii),
+    ...pinChanges(problem, schedule),
     ...longerBodies(problem, ii),
     ...firstOf(successors[problem.cpu], (cpu) => measured({ kind: 'cpu', cpu }, { ...problem, cpu }, ii)),
   ];

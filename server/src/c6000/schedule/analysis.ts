@@ -6,6 +6,7 @@ import { contains, origin, type Position, type Source } from '../../core/source'
 import { flowOf } from '../linear/flow';
 import { unsetReads } from '../linear/unset';
 import type { Program } from '../syntax/program';
+import { pinsRaiseBound } from './advice';
 import { loopsOf } from './loops';
 import { isOptimal } from './result';
 import { diagnose } from './rules';
@@ -80,21 +81,23 @@ export function analyzeLoops(program: Program, source: Source, context: Context)
     loops[at] = { ...loops[at], ...news };
   };
 
-  async function refine({ publish, progress }: Refinement): Promise<Analysis> {
+  async function refine({ publish, progress, diagnosticsOnly = false }: Refinement): Promise<Analysis> {
     const started = await Promise.all(
-      open.map(async (each) => {
-        const schedule = await quickSchedule(each.problem, context);
-        learn(each.at, {
-          schedule,
-          searching: options.budget > 0 && schedule.kernel !== undefined && !isOptimal(schedule),
-        });
-        return { ...each, schedule };
-      }),
+      open
+        .filter(({ problem }) => !diagnosticsOnly || pinsRaiseBound(problem))
+        .map(async (each) => {
+          const schedule = await quickSchedule(each.problem, context);
+          learn(each.at, {
+            schedule,
+            searching: options.budget > 0 && !diagnosticsOnly && !isOptimal(schedule),
+          });
+          return { ...each, schedule };
+        }),
     );
     publish(current());
     await Promise.all(
       started.map(async ({ problem, schedule, at }) =>
-        learn(at, { whatIfs: await whatIfsOf(problem, schedule, context) }),
+        learn(at, { whatIfs: await whatIfsOf(problem, schedule, context, diagnosticsOnly) }),
       ),
     );
     for (const { problem, schedule, label, at } of started.filter((each) => loops[each.at].searching)) {

@@ -84,7 +84,11 @@ export function attempt(original: Body, ii: number, effort: Effort, followsPins:
   if (!shortenLifetimes(base, ii, effort)) return failure;
   const structure = structureOf(base);
   const partitioner = new Partitioner(base, structure, ii, effort.random);
-  for (let round = 0, completions = 0; round < most.partitions && completions < most.completions; round++) {
+  for (
+    let round = 0, completions = 0;
+    round < most.partitions && completions < most.completions && effort.spent < effort.allowed;
+    round++
+  ) {
     const moves = (round === 0 ? 90 : 30) * structure.groups.length;
     effort.spent += moves / 3;
     const partition = partitioner.anneal(moves, round === 0 && !followsPins ? heat.fresh : heat.near);

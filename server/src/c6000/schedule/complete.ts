@@ -22,6 +22,8 @@ export interface Effort {
   readonly patience: number;
   /** Grows by the work done, in steps of about equal time. */
   spent: number;
+  /** No search starts, or goes on, past this. */
+  allowed: number;
 }
 
 /** What the search strained against most, for the next try to avoid. */
@@ -102,10 +104,13 @@ export function complete(body: Body, ii: number, effort: Effort, start?: readonl
 
   const placement = new Placement(reservations, graph.edges, ii, start ?? timing.earliest, effort.random);
   const search = { body, ii, edges: graph.edges, reservations, placement, effort };
+  // A step weighs every cycle near a node, so it costs more at a long interval.
+  const stepCost = Math.max(1, ii / 12);
+  const steps = Math.min(effort.patience * body.nodes.length, (effort.allowed - effort.spent) / stepCost);
   let full: number | undefined;
   let kernel: Kernel | undefined;
   for (let failures = 0; !kernel && failures < 12; failures++) {
-    if (!placement.search(effort.patience * body.nodes.length - placement.steps)) break;
+    if (!placement.search(steps - placement.steps)) break;
     const result = kernelOf(search);
     if (typeof result === 'number') full = result;
     else if (isSound(result, body)) kernel = shortest(search, result);
@@ -113,7 +118,7 @@ export function complete(body: Body, ii: number, effort: Effort, start?: readonl
     if (typeof result === 'number' && failures % 4 === 3) placement.tighten(result);
     placement.shake();
   }
-  effort.spent += placement.steps + 3 * body.nodes.length;
+  effort.spent += placement.steps * stepCost + 3 * body.nodes.length;
   if (kernel) return kernel;
   const { resource, edges, nodes } = placement.hardest();
   const file = resource < registerFiles ? resource : full;

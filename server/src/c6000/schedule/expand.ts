@@ -114,6 +114,17 @@ function jump(name: string): Cycle[] {
   return Array.from({ length: branchLatency }, (_, cycle) => ({ labels: [], part: 'epilog', issued: issued(cycle) }));
 }
 
+/** A fixed count that is too small to reach the kernel: its iterations overlap all the same, with no branch. */
+export function straightRun(kernel: Kernel, trips: number): Expansion {
+  const work = kernel.slots.filter((slot) => !isControl(kernel, slot));
+  const cycles = epilog(
+    kernel,
+    trips,
+    Math.min(branchOf(kernel).cycle + branchLatency, ...work.map(({ cycle }) => cycle)),
+  );
+  return { cycles, counterOffset: 0, collapsed: 0 };
+}
+
 /** `label` names the kernel. A tested loop can also end inside its prolog; the labels for that add a suffix. */
 export function expand(kernel: Kernel, label: string): Expansion {
   const { ii, exit } = kernel;
@@ -158,12 +169,12 @@ export function leastTripsOf(kernel: Kernel): number {
   return bufferedLoop(kernel) ? 1 : layoutOf(kernel).leastTrips;
 }
 
-/** Cycles from the first of the prolog to the last of the epilog. Undefined for a count that the kernel cannot run. */
-export function loopCycles(kernel: Kernel, trips: number): number | undefined {
+/** Cycles from the first of the prolog to the last of the epilog. Undefined for too small a count, unless it is `fixed`. */
+export function loopCycles(kernel: Kernel, trips: number, fixed = false): number | undefined {
   const buffered = bufferedLoop(kernel);
   if (buffered) return bufferedCycles(buffered, kernel.ii, trips);
   const layout = layoutOf(kernel);
-  if (trips < layout.leastTrips) return undefined;
+  if (trips < layout.leastTrips) return fixed ? straightRun(kernel, trips).cycles.length : undefined;
   const passes = trips + layout.lastPass + 1;
   const leaves = passes * kernel.ii;
   const jumping = passes <= layout.prologPasses ? branchLatency : 0;

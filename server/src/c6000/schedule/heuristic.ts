@@ -43,7 +43,7 @@ export function tryInterval(candidates: readonly Candidate[], ii: number, trial:
   const random = new Random(trial.seed * 1009 + ii);
   let obstacle: Obstacle = 'lifetimes';
   let best: { kernel: Kernel; stalls: number; length: number } | undefined;
-  const effort: Effort = { random, patience: trial.patience, spent: 0 };
+  const effort: Effort = { random, patience: trial.patience, spent: 0, allowed: 1.2 * trial.steps };
   // A small loop is cheap to schedule, so a few more tries may find a shorter prolog, or no bank conflict.
   const allowance = (): number => (best ? trial.polish * (best.stalls > 0 ? 5 : 1) : trial.steps);
   for (let tries = 0; effort.spent < allowance(); tries++) {

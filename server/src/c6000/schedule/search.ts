@@ -11,6 +11,9 @@ import { type LoopSchedule, openIntervals } from './result';
 /** Dead ends allowed to the solver's first calls. Each round doubles them. */
 const firstConflicts = 1000;
 
+/** For each call of the heuristic. */
+const steps = 60_000;
+
 /** Yields after each short piece of work, so that the caller can stop at any time. */
 function* narrow(solve: Solver, candidates: readonly Candidate[], start: LoopSchedule): Generator<LoopSchedule> {
   let best = start;
@@ -27,6 +30,12 @@ function* narrow(solve: Solver, candidates: readonly Candidate[], start: LoopSch
   // At these the relaxed question has an answer, so asking it again would prove nothing.
   const irrefutable = new Set<number>();
 
+  // Where the heuristic found nothing, any interval will do for a start.
+  for (let round = 0; !best.kernel; round++) {
+    const ii = best.bound + random.below(2 * best.bound);
+    adopt(tryInterval(candidates, ii, { steps: 2 * steps, polish: 0, seed: round, patience: 400 }));
+    yield best;
+  }
   for (let round = 0; openIntervals(best).length > 0; round++) {
     const conflicts = firstConflicts * 2 ** Math.min(round, 5);
     for (const ii of openIntervals(best).filter((each) => !irrefutable.has(each))) {
@@ -36,18 +45,19 @@ function* narrow(solve: Solver, candidates: readonly Candidate[], start: LoopSch
       record(ii, [...candidates[0].body.problem.body.keys()]);
       yield best;
     }
-    // The next interval down is the likeliest gain, but the lowest can be the easier to fill.
-    for (const end of [-1, 0]) {
-      const ii = openIntervals(best).at(end);
+    // The next interval down is the likeliest gain, but any other may turn out the easier to fill.
+    for (const next of [true, false]) {
+      const open = openIntervals(best);
+      const ii = next ? open.at(-1) : random.pick(open);
       if (ii === undefined) break;
-      adopt(
-        tryInterval(candidates, ii, { steps: 60_000, polish: 0, seed: random.word(), patience: 100 << (round % 3) }),
-      );
+      adopt(tryInterval(candidates, ii, { steps, polish: 0, seed: random.word(), patience: 100 << (round % 3) }));
       yield best;
     }
     const ii = openIntervals(best).at(-1 - (round % 2)) ?? openIntervals(best).at(-1);
     if (ii === undefined) break;
-    adopt(find(solve, random.pick(shapesAt(ii)).body, ii, conflicts, { random, patience: 100, spent: 0 }));
+    adopt(
+      find(solve, random.pick(shapesAt(ii)).body, ii, conflicts, { random, patience: 100, spent: 0, allowed: steps }),
+    );
     yield best;
   }
 

@@ -1,6 +1,6 @@
 import type { Task } from '../../core/host';
 import type { Context } from '../../core/language';
-import { type WhatIf, whatIfs } from './advice';
+import { pinChanges, type WhatIf, whatIfs } from './advice';
 import { candidatesOf, heuristicSchedule } from './heuristic';
 import { lower } from './lower';
 import type { LoopProblem } from './problem';
@@ -21,15 +21,20 @@ const searchTask: Task<{ problem: LoopProblem; start: LoopSchedule; seconds: num
     improve(candidatesOf(lower(problem)), start, Date.now() + seconds * 1000, update),
 };
 
-const whatIfTask: Task<{ problem: LoopProblem; schedule: LoopSchedule }, WhatIf[]> = {
+const whatIfTask: Task<{ problem: LoopProblem; schedule: LoopSchedule; pinsOnly: boolean }, WhatIf[]> = {
   name: 'c6000.what-ifs',
-  run: ({ problem, schedule }) => whatIfs(problem, schedule),
+  run: ({ problem, schedule, pinsOnly }) => (pinsOnly ? pinChanges : whatIfs)(problem, schedule),
 };
 
 export const scheduleTasks = [heuristicTask, whatIfTask, searchTask];
 
-export function whatIfsOf(problem: LoopProblem, schedule: LoopSchedule, { host, signal }: Context): Promise<WhatIf[]> {
-  return host.compute(whatIfTask, { problem, schedule }, { signal });
+export function whatIfsOf(
+  problem: LoopProblem,
+  schedule: LoopSchedule,
+  { host, signal }: Context,
+  pinsOnly: boolean,
+): Promise<WhatIf[]> {
+  return host.compute(whatIfTask, { problem, schedule, pinsOnly }, { signal });
 }
 
 export function quickSchedule(problem: LoopProblem, { host, signal }: Context): Promise<LoopSchedule> {
@@ -44,7 +49,7 @@ export async function searchedSchedule(
   onUpdate?: (better: LoopSchedule) => void,
 ): Promise<LoopSchedule> {
   const seconds = options.budget;
-  if (seconds === 0 || !start.kernel || isOptimal(start)) return start;
+  if (seconds === 0 || isOptimal(start)) return start;
   return host.compute(
     searchTask,
     { problem, start, seconds },

@@ -68,6 +68,9 @@ export function unrolled(
 /** Float additions into a variable that nothing else in the loop touches. */
 export function floatAccumulations({ body, cpu, homes }: LoopProblem): number[] {
   const usages = body.map((code) => instructionUsage(code, cpu));
+  const written = usages.flatMap(({ writes }) => writes);
+  // A sum that is split already has taken the names.
+  if (written.some((register) => written.includes(partialSum(register, 0)))) return [];
   return [...body.keys()].filter((at) => {
     const { reads, writes } = usages[at];
     const once = (register: Register): boolean => reads.filter((read) => read === register).length === 1;

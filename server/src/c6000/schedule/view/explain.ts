@@ -11,7 +11,7 @@ import type { LinearLoop } from '../loops';
 import { addressIn } from '../pointers';
 import { type Need, unitsIn } from '../resources';
 import { isOptimal, type LoopSchedule, type Outline, openIntervals } from '../result';
-import { mention, mentions, type ScheduledLoop } from './scheduled-loop';
+import { mention, mentions, type ScheduledLoop, tripsOf } from './scheduled-loop';
 
 /* Why a loop is as fast as it is and no faster, in words. */
 
@@ -112,14 +112,15 @@ export function verdictOf({ searching }: ScheduledLoop, schedule: LoopSchedule):
     : msg('The best found, not proved optimal. Nothing below {least} is possible.', { least });
 }
 
-export function assumptionsOf({ loop, options }: ScheduledLoop, kernel: Kernel): Message {
+export function assumptionsOf(known: ScheduledLoop, kernel: Kernel): Message {
+  const { loop, options } = known;
   const leastTrips = leastTripsOf(kernel);
   const pinned = loop.statements.some(({ pin }) => pin);
   const stores = kernel.slots.some(({ placed }) => placed.form.memory?.access === 'store');
   const assumptions: (Text | false)[] = [
     options.cpu.toUpperCase().replace('X', 'x'),
     loop.knownTrips === undefined &&
-      msg('{n} {n|iteration|iterations}, as the code fixes no count', { n: options.trips }),
+      msg('{n} {n|iteration|iterations} (the code fixes no count)', { n: tripsOf(known) }),
     stores &&
       (loop.problem?.aliasing.independent ? msg('pointers that never overlap') : msg('pointers that may overlap')),
     pinned && (options.ignorePins ? msg('pins taken as hints') : msg('pins as written')),

@@ -5,11 +5,10 @@ import { type Block, list, paragraph } from '../../../core/view';
 import { unitName } from '../../isa/place';
 import { familiarSpelling } from '../../isa/print';
 import type { Statement } from '../../syntax/program';
-import { loopCycles } from '../expand';
 import type { Kernel, Slot } from '../kernel';
 import { isOptimal, type LoopSchedule } from '../result';
 import { assumptionsOf, bankWarnings, gainsOf, limitsOf, verdictOf, whatIfText } from './explain';
-import { cyclesText, reasonOf, type ScheduledLoop, stagesOf, tripsOf } from './scheduled-loop';
+import { cyclesOf, cyclesText, reasonOf, type ScheduledLoop, stagesOf, tripsOf } from './scheduled-loop';
 
 export function figuresOf(known: ScheduledLoop): LoopFigures & { cycles: number | null; trips: number } {
   const { loop, schedule } = known;
@@ -26,7 +25,7 @@ export function figuresOf(known: ScheduledLoop): LoopFigures & { cycles: number 
     optimal: schedule !== undefined && isOptimal(schedule),
     serialCycles: loop.serialCycles,
     trips,
-    cycles: (kernel && loopCycles(kernel, trips)) ?? null,
+    cycles: (kernel && cyclesOf(known, kernel)) ?? null,
   };
 }
 

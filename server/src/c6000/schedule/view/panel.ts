@@ -51,14 +51,15 @@ function scheduleTable(loop: LinearLoop, { ii, slots }: Kernel): Table {
 export function codeText(placed: Placed, parallel: boolean): string {
   const { mnemonic, operands } = familiarSpelling(placed);
   const predicate = placed.predicate ? printPredicate(placed.predicate) : '';
-  return `${parallel ? '||' : '  '} ${predicate.padEnd(5)} ${mnemonic.padEnd(7)} ${unitName(placed).padEnd(5)} ${operands.map(printOperand).join(', ')}`;
+  return `${parallel ? '||' : '  '} ${predicate.padEnd(5)} ${mnemonic.padEnd(9)} ${unitName(placed).padEnd(5)} ${operands.map(printOperand).join(', ')}`;
 }
 
 function kernelListing(loop: LinearLoop, kernel: Kernel): Listing {
   const last = stagesOf(kernel) - 1;
-  const lines = kernelPackets(kernel).flatMap((packet): Listing['lines'] => {
-    if (packet.length === 0) return [{ text: `${' '.repeat(9)}NOP`, tone: 'muted' }];
-    return packet.map((slot, at) => {
+  const lines = kernelPackets(kernel).flatMap((packet, cycle): Listing['lines'] => {
+    const heading = kernel.ii > 1 ? [{ text: msg('; cycle {cycle}', { cycle }), tone: 'muted' as const }] : [];
+    if (packet.length === 0) return [...heading, { text: `${' '.repeat(9)}NOP`, tone: 'muted' }];
+    const instructions = packet.map((slot, at) => {
       const ahead = last - Math.floor(slot.cycle / kernel.ii);
       const where = { line: spanOf(loop, slot.source).line + 1, iteration: ahead === 0 ? 'n' : `n+${ahead}` };
       const comment = slot.added
@@ -66,6 +67,7 @@ function kernelListing(loop: LinearLoop, kernel: Kernel): Listing {
         : msg('{iteration}, line {line}', where);
       return { ...slotItem(loop, slot), text: codeText(slot.placed, at > 0), series: ahead, comment };
     });
+    return [...heading, ...instructions];
   });
   return { kind: 'listing', lines: [{ text: `${loop.label}:`, span: loop.span }, ...lines] };
 }

@@ -23,7 +23,8 @@ export interface ScheduledLoop {
 }
 
 export function tripsOf({ loop, options }: Pick<ScheduledLoop, 'loop' | 'options'>): number {
-  return loop.knownTrips ?? options.trips;
+  const { min = 1, max = Number.POSITIVE_INFINITY } = loop.trip ?? {};
+  return loop.knownTrips ?? Math.max(min, Math.min(max, options.trips));
 }
 
 export function stagesOf({ ii, slots }: Kernel): number {
@@ -31,17 +32,26 @@ export function stagesOf({ ii, slots }: Kernel): number {
 }
 
 /** Why the loop has no kernel. Undefined if it has one, or may yet. */
-export function reasonOf({ loop, schedule }: Pick<ScheduledLoop, 'loop' | 'schedule'>): Message | undefined {
-  if (loop.reason || !schedule || schedule.kernel) return loop.reason;
+export function reasonOf({
+  loop,
+  schedule,
+  searching,
+}: Pick<ScheduledLoop, 'loop' | 'schedule' | 'searching'>): Message | undefined {
+  if (loop.reason || !schedule || schedule.kernel || searching) return loop.reason;
   const starved = schedule.failed.some(({ obstacle }) => obstacle === 'registers' || obstacle === 'partition');
-  return starved ? msg('its values do not fit the registers') : msg('no schedule was found');
+  return starved ? msg('no schedule was found that fits the registers') : msg('no schedule was found');
+}
+
+/** Undefined where so few iterations would run in the plain loop. */
+export function cyclesOf(known: ScheduledLoop, kernel: Kernel): number | undefined {
+  return loopCycles(kernel, tripsOf(known), known.loop.knownTrips !== undefined);
 }
 
 export function cyclesText(known: ScheduledLoop, kernel: Kernel): Message {
   const trips = tripsOf(known);
-  const cycles = loopCycles(kernel, trips);
+  const cycles = cyclesOf(known, kernel);
   if (cycles !== undefined) return msg('{cycles} cycles for {trips} {trips|iteration|iterations}', { cycles, trips });
-  return msg('{cycles} cycles for {trips} {trips|iteration|iterations}, too few to pipeline', {
+  return msg('{cycles} cycles for {trips} {trips|iteration|iterations} in source order, too few to pipeline', {
     cycles: trips * (known.loop.serialCycles ?? 0),
     trips,
   });
