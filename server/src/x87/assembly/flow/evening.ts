@@ -37,6 +37,12 @@ function statesOf({ order, edges }: Region, input: Tags, step: Step, firstMeetin
   return all;
 }
 
+function leadingTo(ends: readonly State[], follows: (source: State, state: State) => boolean): Set<State> {
+  const found = new Set(ends);
+  for (const state of found) for (const source of state.sources) if (follows(source, state)) found.add(source);
+  return found;
+}
+
 /**
  * Looks for a depth of return that every one of `meetings` can reach with no fault. Gives the tags along the paths
  * that do, by place.
@@ -59,12 +65,12 @@ export function evenedOut(
   for (const depth of [...new Set(returns.map(({ tags }) => depthOf(tags).most))].sort()) {
     const ends = [...returns.filter(({ tags }) => depthOf(tags).most === depth), ...dispatches].filter(isExact);
     if (new Set(ends.map(({ place }) => place)).size < ends.length) continue;
-    const sound = new Set(ends);
-    for (const state of sound) for (const source of state.sources) if (isExact(source)) sound.add(source);
-    const keys = new Set(Array.from(sound, ({ place, tags }) => `${place} ${tags}`));
+    // Going round a loop to the same uneven step again is no way to even it out.
+    const ahead = leadingTo(ends, (source, state) => isExact(source) && source.place < state.place);
+    const keys = new Set(Array.from(ahead, ({ place, tags }) => `${place} ${tags}`));
     if (!meetings.every(({ place, tags }) => keys.has(`${place} ${tags}`))) continue;
     const settled = new Map<number, Tags>();
-    for (const { place, tags } of sound) settled.set(place, (settled.get(place) ?? lost) | tags);
+    for (const { place, tags } of leadingTo(ends, isExact)) settled.set(place, (settled.get(place) ?? lost) | tags);
     return settled;
   }
   return undefined;

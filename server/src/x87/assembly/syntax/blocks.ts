@@ -1,3 +1,5 @@
+import { classifier, type Vocabulary } from '../vocabulary';
+import { checkNesting } from './definitions';
 import type { Assembler } from './dialect';
 import { type Line, lower } from './tokens';
 
@@ -5,7 +7,7 @@ import { type Line, lower } from './tokens';
 export type Role =
   'if' | 'elif' | 'else' | 'endif' | 'macro' | 'repeat' | 'end' | 'exit' | 'define' | 'undefine' | 'assign' | 'include';
 
-type Table = Partial<Record<Role, string>>;
+type Table = Vocabulary<Role>;
 
 const cpp: Table = {
   if: '#if\\w*',
@@ -24,10 +26,10 @@ const tables: Readonly<Record<Assembler, Table>> = {
     else: '\\.else',
     endif: '\\.endif',
     macro: '\\.macro',
-    repeat: '\\.rept?|\\.irpc?',
+    repeat: '\\.rept? \\.irpc?',
     end: '\\.end[mr]',
     exit: '\\.exitm',
-    assign: '\\.set|\\.equ|\\.equiv|\\.eqv',
+    assign: '\\.set \\.equ \\.equiv \\.eqv',
     include: '\\.include',
   },
   nasm: {
@@ -37,8 +39,8 @@ const tables: Readonly<Record<Assembler, Table>> = {
     endif: '%endif',
     macro: '%i?macro',
     repeat: '%rep',
-    end: '%endm(?:acro)?|%endrep',
-    exit: '%exitrep|%exitmacro',
+    end: '%endm(?:acro)? %endrep',
+    exit: '%exitrep %exitmacro',
     define: '%i?x?define',
     undefine: '%undef',
     assign: '%i?assign',
@@ -49,7 +51,7 @@ const tables: Readonly<Record<Assembler, Table>> = {
     elif: 'elseif\\w*',
     else: 'else',
     endif: 'endif',
-    repeat: 'rept|repeat|irpc?|forc?|while',
+    repeat: 'rept repeat irpc? forc? while',
     end: 'endm',
     exit: 'exitm',
     include: 'include',
@@ -57,17 +59,15 @@ const tables: Readonly<Record<Assembler, Table>> = {
 };
 
 /** Any dialect may be run through the C preprocessor first. */
-function compile(table: Table): RegExp {
-  const roles = Object.keys({ ...cpp, ...table }) as Role[];
-  const groups = roles.map((role) => `(?<${role}>${[cpp[role], table[role]].filter(Boolean).join('|')})`);
-  return new RegExp(`^(?:${groups.join('|')})$`);
-}
-
-const patterns = { gas: compile(tables.gas), nasm: compile(tables.nasm), masm: compile(tables.masm) };
+const roles = {
+  gas: classifier(cpp, tables.gas),
+  nasm: classifier(cpp, tables.nasm),
+  masm: classifier(cpp, tables.masm),
+};
 
 export function roleOf({ tokens }: Line, assembler: Assembler): Role | undefined {
-  const groups = patterns[assembler].exec(lower(tokens[0]))?.groups;
-  if (groups) return Object.keys(groups).find((role) => groups[role] !== undefined) as Role;
+  const role = roles[assembler](lower(tokens[0]));
+  if (role) return role;
   const second = lower(tokens[1]);
   if (second === '=' || second === 'equ' || second === 'textequ') return 'assign';
   return second === 'macro' && assembler === 'masm' ? 'macro' : undefined;
@@ -95,7 +95,7 @@ export function blockAt(
   };
   for (; at < lines.length; at++) {
     const role = roleOf(lines[at], assembler);
-    if (conditional ? role === 'if' : role === 'macro' || role === 'repeat') depth++;
+    if (conditional ? role === 'if' : role === 'macro' || role === 'repeat') checkNesting(++depth, lines[at].span);
     else if (role === (conditional ? 'endif' : 'end') && depth-- === 0) break;
     else if (conditional && depth === 0 && (role === 'elif' || role === 'else')) close();
   }

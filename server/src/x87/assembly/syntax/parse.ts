@@ -77,7 +77,7 @@ class Reader implements Sink {
     const tokens = start === 0 ? line.tokens : line.tokens.slice(start);
     const [head, second] = tokens;
     const word = lower(head);
-    const following = lower(tokens[2]) === 'ptr' ? undefined : followingMeaning(lower(second), assembler);
+    const following = lower(tokens[2]) === 'ptr' ? undefined : followingMeaning[assembler](lower(second));
     const operation = operationNamed(word);
     const kind = operation ? undefined : cpuKindOf(word);
     const isDeclaration =
@@ -157,7 +157,7 @@ class Reader implements Sink {
     if (word === '.type' && tokens.some((token) => /func/i.test(token.text)))
       this.links.declare(second, { procedure: true });
     if (word === '.cfi_endproc' || word === '.exit') this.emit('end', span, '');
-    const meaning = leadingMeaning(word, assembler);
+    const meaning = leadingMeaning[assembler](word);
     const startsInstruction = second && (operationNamed(lower(second)) || cpuKindOf(lower(second)));
     const lone = !second && this.missingIncludes.length === 0 && !misspelt(word);
     if (meaning) {
