@@ -71,7 +71,7 @@ describe("C functions compiled by GCC's C6000 back end", () => {
   });
 
   describe.each(['c62x', 'c64x', 'c64x+', 'c67x', 'c67x+', 'c674x'])('for the %s', (cpu) => {
-    test.each(['-O0', '-Os', '-O2 -fmodulo-sched', '-O3 -funroll-loops'])(
+    test.each(['-O0', '-O1', '-O2 -fmodulo-sched', '-O3 -funroll-loops'])(
       'at %s give the native results',
       async (flags) => {
         const run = await load(compile(cpu, flags), cpu);

@@ -59,6 +59,7 @@ describe.each(Object.entries(definitions))('operands %s', (shapes, group) => {
 
 test.each([
   ['MVK -300,A4', {}, -300],
+  ['MVK .S1 0xFF80,A4', {}, -128],
   ['MVKL 0x1234ABCD,A4', {}, 0xffffabcd],
   ['MVKH 0x1234ABCD,A4', { A4: 0x55556666 }, 0x12346666],
   ['MVKLH 0x1234ABCD,A4', { A4: 0x55556666 }, 0xabcd6666],

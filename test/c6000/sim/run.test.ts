@@ -109,11 +109,11 @@ test('a file with errors is not run', async () => {
 describe('in the editor', () => {
   const text = `; @call dot(i16{1,2,3,4}, i16{5,6,7,8}, 20)\n${fullKernel}`;
 
-  async function stepTo(step: number, source = text, cpu = 'c62x') {
+  async function stepTo(step: number | undefined, source = text, cpu = 'c62x') {
     const analysis = await analyze(c6000, source, { cpu });
     const { action } = analysis.lenses().find(({ kind }) => kind === 'run');
     const entry = analysis.panels().find(({ id }) => id === action.id);
-    const panel = await entry.view({ step: String(step) }, new AbortController().signal);
+    const panel = await entry.view(step === undefined ? {} : { step: String(step) }, new AbortController().signal);
     const cellText = (cell) => words(cell.text ?? cell);
     const rowsOf = ({ rows = [] }) => rows.map(({ cells }) => cells.map(cellText).join(' ').trim());
     return {
@@ -196,8 +196,8 @@ describe('in the editor', () => {
     expect([reveal.line, shown.Registers]).toEqual([5, ['p &1[0] x 2.25f']]);
   });
 
-  test('the panel ends where a run stopped', async () => {
-    const { shown, reveal } = await stepTo(99, '; @call f(0)\nf: NOP 3\n LDW *A4,A1');
+  test('the panel opens where a run stopped', async () => {
+    const { shown, reveal } = await stepTo(undefined, '; @call f(0)\nf: NOP 3\n LDW *A4,A1');
     expect([reveal.line, shown['Where the run stopped']]).toEqual([2, [expect.stringContaining('LDW')]]);
   });
 });

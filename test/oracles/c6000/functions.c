@@ -117,8 +117,12 @@ int clip(const int16_t *restrict a, uint8_t *restrict b, int n) {
 
 // @call add_halves(i16[64], i16[64])
 int add_halves(int16_t *restrict a, const int16_t *restrict b) {
+#ifdef _TMS320C6400
   typedef int16_t halves __attribute__((vector_size(4)));
   for (int i = 0; i < 32; i++) ((halves *)a)[i] += ((const halves *)b)[i] - ((const halves *)b)[31 - i];
+#else /* GCC would put ADD2 on units that lack it before the C64x. */
+  for (int i = 0; i < 64; i++) a[i] += b[i] - b[i ^ 62];
+#endif
   return 0;
 }
 
@@ -177,7 +181,8 @@ int crc(const uint8_t *a, int n) {
 int shifts(unsigned *a, int n) {
   for (int i = 0; i < n; i++) {
     unsigned x = a[i], by = i & 31;
-    a[i] = (x << by | x >> (-by & 31)) + ((int)x >> by) + __builtin_bswap32(x) + __builtin_clz(x >> by | 1) + (x & ~i);
+    a[i] = (x << by | x >> (-by & 31)) + ((int)x >> by) + (x << 24 | (x & 0xFF00) << 8 | (x >> 8 & 0xFF00) | x >> 24);
+    a[i] += __builtin_clz(x >> by | 1) + (x & ~i);
   }
   return 0;
 }

@@ -56,7 +56,8 @@ export async function steppingPanel(
   signal: AbortSignal,
 ): Promise<Panel> {
   const whole = await runner.run(signal);
-  const step = Math.min(Math.max(Number.parseInt(state.step, 10) || 0, 0), whole.steps);
+  const asked = state.step === undefined && whole.fault ? whole.steps : Number.parseInt(state.step, 10) || 0;
+  const step = Math.min(Math.max(asked, 0), whole.steps);
   const now = step === whole.steps ? whole : await runner.run(signal, step);
   const [start, before] = await Promise.all([0, Math.max(0, step - 1)].map((at) => runner.run(signal, at)));
   const { types } = runner.call;

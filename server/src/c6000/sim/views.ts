@@ -15,7 +15,6 @@ import type { Moment, Run } from './trial';
 /** Values of one buffer in a summary, and in the panel. */
 const summaryValues = 16;
 const panelValues = 256;
-const valuesPerRow = 8;
 
 export function diagnosticsOf({ fault, unset, warnings }: Run): Diagnostic[] {
   return [fault, unset, ...warnings].filter((diagnostic) => diagnostic !== undefined);
@@ -180,6 +179,7 @@ export function registerTable(run: Run, before: Run, shown: ReadonlySet<string>,
 /** A long buffer shows the part that a register points into, or else its start. */
 export function bufferBlocks(run: Run, before: Run, at: number, type: ElementType): Block[] {
   const size = bytesOf(type);
+  const valuesPerRow = size < 4 ? 8 : 4;
   const count = run.buffers[at].length / size;
   const pointed = [...run.registers.values()]
     .map((value) => (value - bufferBase(at)) / size)

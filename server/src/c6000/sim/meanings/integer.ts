@@ -27,7 +27,7 @@ function evenBits(word: number): number {
 export const integerMeanings: Meanings = {
   ABS: (a) => Math.min(Math.abs(a), maxWord),
   ADD: (a, b) => (a + b) | 0,
-  ADDK: (a, b) => (low(a) + b) | 0,
+  ADDK: (a, b) => (a + b) | 0,
   SUB: (a, b) => (a - b) | 0,
   SUBC: (a, b) => (a >>> 0 >= b >>> 0 ? ((a - b) << 1) + 1 : a << 1),
   SADD: (a, b, alu) => saturate(a + b, alu),
