@@ -127,7 +127,7 @@ beforeAll(async () => {
 /** Where the dialects part, by what GNU as says of the line. It says nothing where it accepts. */
 const differences: Record<string, (line: string, said: string | undefined, cpu: string) => boolean> = {
   "GNU as takes a register's name for an undefined symbol": (line, said) =>
-    !said && /\b(ADDK|MVKL?H?|B|BDEC|BNOP|BPOS|CALL\w*|ADDKPC|RET) \S* [A-Z]/.test(line),
+    !said && /\b(ADDK|MVKL?H?|B|BDEC|BNOP|BPOS|CALL\w*|ADDKPC|RETP?) \S* [A-Z]/.test(line),
   'GNU as branches only to labels, and TI also to numbers': (_, said) => said === 'invalid PC-relative operand',
   "GNU as needs a short constant's value at once, and we cannot tell whether it is known": (line, said) =>
     Boolean(said) && /elsewhere|\bIRP\b/.test(line) && !/\b(MVC|B|CALL|CALLRET|RET) /.test(line),

@@ -74,12 +74,12 @@ export function outcomes(issues: readonly Issue[], before: Outcome): Outcome[] {
         branches: [...branches, { issue, taken, due: branchDelay }],
         facts: facts | learnt,
       });
-      // Two taken together is a fault of the packet, or else the program rules it out.
+      // Two taken together is a fault of the packet, or else the program rules it out. The first one stands.
       const rival = branches.some(({ taken, due }) => taken && due === branchDelay);
       const ways: Outcome[] = [];
       if (executes !== false && !rival) ways.push(outcome(true, fact));
       if (executes !== false && testsRegister(issue)) ways.push(outcome(false, 0));
-      else if (executes !== true) ways.push(outcome(false, contrary));
+      else if (executes !== true || rival) ways.push(outcome(false, contrary));
       return ways;
     });
   }

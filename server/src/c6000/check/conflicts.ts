@@ -56,9 +56,12 @@ function crossPathClash(first: Use, second: Use, claim: Claim, distance: number,
     };
   }
   if (one === other) {
+    // TI's C67x library lets two instructions under opposite predicates share the register that crosses.
+    const [test, otherTest] = [first.placed.predicate, second.placed.predicate];
+    const exclusive = test?.register === otherTest?.register && !executeTogether(test, otherTest);
     return {
       code,
-      disputed: cpu === 'c67x+',
+      disputed: cpu === 'c67x+' || exclusive,
       describe: (later, earlier) =>
         msg('{later} and {earlier} both use the cross path {path}, which feeds one unit a cycle on this processor.', {
           later,

@@ -12,7 +12,7 @@ import { type Issue, writtenIndex } from './packets';
 import { named } from './report';
 import { diagnose } from './rules';
 import { isEverRead, originsOf } from './values';
-import { walkAhead } from './walk';
+import { type Path, walkAhead } from './walk';
 
 /* A read in the delay slots of a write is how pipelined code works, so it takes further evidence to call it a mistake. */
 
@@ -23,6 +23,8 @@ interface Overtaking {
   readonly read: Read;
   /** Cycles that the reader would have to wait. */
   readonly wait: number;
+  /** The reader never runs without the producer just before it. */
+  readonly straight: boolean;
 }
 
 /** Calls `visit` for each read of a register to which a result is on its way. */
@@ -32,7 +34,7 @@ function eachOvertaking(flow: Flow, visit: (found: Overtaking) => void): void {
     for (const producer of step.issues) {
       const { writes, writeBits, placed } = producer.use;
       if (placed.form.delaySlots === 0 || writeBits === 0) continue;
-      const look = (later: Step, distance: number, samePredicate: boolean): void => {
+      const look = (later: Step, { distance, samePredicate, straight }: Omit<Path, 'executed'>): void => {
         if ((later.readBits & writeBits) === 0) return;
         for (const reader of later.issues) {
           if (reader === producer || (reader.use.readBits & writeBits) === 0 || ignoresSources(reader.use.placed))
@@ -45,15 +47,15 @@ function eachOvertaking(flow: Flow, visit: (found: Overtaking) => void): void {
             for (const read of reader.use.reads) {
               const wait = write.cycle + 1 - distance - read.first;
               if (read.register === write.register && wait > 0 && write.cycle > 0)
-                visit({ producer, write, reader, read, wait });
+                visit({ producer, write, reader, read, wait, straight });
             }
           }
         }
       };
       if (holds(placed.predicate, step.facts) === false) continue;
-      look(step, 0, true);
-      walkAhead(step, producer, placed.form.delaySlots, (later, { distance, executed, samePredicate }) => {
-        if (executed !== false) look(later, distance, samePredicate);
+      look(step, { distance: 0, samePredicate: true, straight: true });
+      walkAhead(step, producer, placed.form.delaySlots, (later, path) => {
+        if (path.executed !== false) look(later, path);
       });
     }
   }
@@ -61,6 +63,9 @@ function eachOvertaking(flow: Flow, visit: (found: Overtaking) => void): void {
 
 /** A packet this full at the very start is an excerpt from a pipeline, whose earlier cycles are left out. */
 const excerptWidth = 3;
+
+/** A loop this full is pipelined on purpose, and its first passes may well run on empty registers. */
+const kernelWidth = 5;
 
 function isSetAt(entry: Step, { register, role }: Read): boolean {
   if (entry.entry === 'function') return setOnEntry.has(register) || (role === 'high' && passedHigh.has(register));
@@ -83,10 +88,15 @@ class Judge {
   private readonly unread = new Map<Write, boolean>();
   private kept: Set<Register> | undefined;
 
-  constructor(private readonly flow: Flow) {}
+  private readonly allAreFunctions: boolean;
+
+  constructor(private readonly flow: Flow) {
+    this.allAreFunctions = flow.steps.every(({ entry }) => entry !== 'start');
+  }
 
   /** A handler or a helper of the run-time library keeps more for its caller than C asks: all that it pushes unwritten. */
   private isNeededOnReturn(register: Register): boolean {
+    if (neededOnReturn.has(register)) return true;
     this.kept ??= new Set(
       this.flow.steps.flatMap((step) =>
         step.issues
@@ -95,41 +105,46 @@ class Judge {
           .filter((each) => !setOnEntry.has(each) && originsOf([step], each).entries.length > 0),
       ),
     );
-    return neededOnReturn.has(register) || this.kept.has(register);
+    return this.kept.has(register);
   }
 
-  private isUnread(issue: Issue, write: Write): boolean {
-    const known = this.unread.get(write);
-    if (known !== undefined) return known;
+  private isUnread(issue: Issue, write: Write, replaced?: number): boolean {
     const outlives = ({ exit }: Step): boolean =>
       exit === 'unknown' || (exit === 'return' && this.isNeededOnReturn(write.register));
-    const unread = !this.flow.stepsOf(issue).some((step) => isEverRead(step, write, outlives));
-    this.unread.set(write, unread);
-    return unread;
+    return !this.flow.stepsOf(issue).some((step) => isEverRead(step, write, outlives, replaced));
   }
 
   /** The register is unwritten on every path, or on one whose result is kept. */
   holdsNothing({ reader, read }: Overtaking): boolean {
-    if (isPush(reader)) return false;
+    if (isPush(reader) || (this.allAreFunctions && setOnEntry.has(read.register))) return false;
     const steps = mostTypicalFirst(this.flow.stepsOf(reader));
     const search = { offset: read.first, trustPredicates: true };
     const { writers, entries, unknown } = originsOf(steps, read.register, search);
     if (unknown || entries.length === 0 || entries.some((entry) => isSetAt(entry, read))) return false;
     if (writers.length === 0 && reader.packet.issues.length < excerptWidth) return true;
+    if (writers.length > 0 && reader.packet.issues.length >= kernelWidth) return false;
     const first = steps.find((step) => originsOf([step], read.register, search).entries.length > 0);
     return first !== undefined && isKept(first, reader);
   }
 
   neverRead({ producer, write }: Overtaking): boolean {
-    return this.isUnread(producer, write);
+    const unread = this.unread.get(write) ?? (!ignoresSources(producer.use.placed) && this.isUnread(producer, write));
+    this.unread.set(write, unread);
+    return unread;
   }
 
   /** The pending result wipes out what the reader computed from the old value. */
-  overwritten({ reader, write }: Overtaking): boolean {
+  overwritten({ producer, reader, write, read, wait, straight }: Overtaking): boolean {
     const own = reader.use.writes.filter(({ role }) => role !== 'base');
     // A predicated SAT is how a handler restores CSR.SAT.
     if (reader.statement.predicate || !own.some(({ register }) => register === write.register)) return false;
-    return own.every((each) => this.isUnread(reader, each));
+    if (!straight || producer.statement.predicate) return false;
+    const replaced = wait + read.first;
+    return own.every((each) =>
+      each.register === write.register
+        ? each.cycle + 1 < replaced && this.isUnread(reader, each, replaced)
+        : this.isUnread(reader, each),
+    );
   }
 }
 

@@ -164,6 +164,14 @@ function sideFault(instruction: Instruction, cpu: Cpu): Fault {
       msg('This form of {mnemonic} runs only on side B, so it cannot use {register}.', { mnemonic, register }),
     );
   if (culprit?.kind === 'address') return fault(msg('A pointer and its offset must be on the same side.'));
+  if (pin?.side && pin.side !== side && owner) {
+    const message = msg('{unit} works on side {side}, and {register} is on the other. Only a source can cross.', {
+      unit: pinName(pin),
+      side: pin.side,
+      register: printOperand(owner),
+    });
+    return { code: 'wrong-side', at: operands.includes(owner) ? operands.indexOf(owner) : 'operands', message };
+  }
   const far = operation.operands.filter((operand) => sideOf(leadRegister(operand) ?? '') === opposite(side));
   if (far.length > 1) {
     return fault(

@@ -256,23 +256,24 @@ class Tracer {
     else this.goOn(step, state);
   }
 
-  private skipsTo({ packet }: Issue, point: Packet | undefined): boolean {
-    return packet.issues.some(
-      (other) => other.use.placed.form.branches && branchTarget(this.code, other)?.packet === point,
+  /** Its delay slots end just at the return point, and any branch beside it only goes round it. */
+  private callsLocally(step: Step, branch: Issue, point: Packet | undefined): boolean {
+    const skips = (issue: Issue): boolean => branchTarget(this.code, issue)?.packet === point;
+    return (
+      step.cycles === step.packet?.cycles &&
+      branch.packet.issues.every((issue) => !issue.use.placed.form.branches || skips(issue) !== (issue === branch))
     );
   }
 
   private land(step: Step, branch: Issue, state: State): void {
     const target = branchTarget(this.code, branch);
     const { mnemonic } = branch.statement;
-    // A packet may hold a call beside a branch that goes round it.
-    const alone = !branch.packet.issues.some((other) => other !== branch && other.use.placed.form.branches);
     const leaves =
       !target ||
       mnemonic.startsWith('CALL') ||
       mnemonic === 'RETP' ||
       target.packet.labels.some(({ name }) => this.globals.has(name)) ||
-      (target.packet !== state.packet && (alone ? !branch.statement.predicate : this.skipsTo(branch, state.packet)));
+      this.callsLocally(step, branch, state.packet);
     const comesBack =
       mnemonic === 'CALLP' || (state.packet && this.returnPoints.has(state.packet) && !mnemonic.includes('RET'));
     if (leaves && comesBack) {

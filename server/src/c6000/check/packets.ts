@@ -5,7 +5,7 @@ import { placements } from '../isa/place';
 import type { Label, Program, Section, Statement } from '../syntax/program';
 import { assignPacket } from './assign';
 import { machineFault } from './machine';
-import { issueCycles, type Use, useOf } from './use';
+import { addsNops, issueCycles, type Use, useOf } from './use';
 
 /** An instruction of scheduled code that the processor can run. */
 export interface Issue {
@@ -105,8 +105,7 @@ function addIssue(packet: Packet, statement: Statement, cpu: Cpu): boolean {
   packet.issues.push({ statement, packet, position: packet.lines.length, choices, use });
   packet.cycles = Math.max(packet.cycles, issueCycles(use.placed));
   const count = use.placed.operands.at(-1);
-  const waits = ['NOP', 'BNOP', 'ADDKPC'].includes(use.placed.form.mnemonic);
-  if (waits && count?.kind === 'constant' && count.value === undefined) packet.opaque = true;
+  if (count?.kind === 'constant' && count.value === undefined && addsNops(use.placed.form)) packet.opaque = true;
   return true;
 }
 

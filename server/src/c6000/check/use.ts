@@ -1,7 +1,7 @@
 import type { Cpu } from '../../core/options';
 import { type Claim, claims } from '../isa/claims';
 import { effects, type Read, type Write } from '../isa/effects';
-import type { Placed } from '../isa/operation';
+import type { Form, Placed } from '../isa/operation';
 import { routeOf } from '../isa/place';
 import { type Register, registerNumber } from '../isa/registers';
 
@@ -57,10 +57,14 @@ export function useOf(placed: Placed, cpu: Cpu): Use {
   return { placed, claims: claimed, reads, writes, busy, readBits, writeBits, last };
 }
 
+export function addsNops({ mnemonic }: Form): boolean {
+  return mnemonic === 'NOP' || mnemonic === 'BNOP' || mnemonic === 'ADDKPC';
+}
+
 /** The cycles for which an instruction keeps the next packet from issuing, unless a branch lands first. */
 export function issueCycles({ form, operands }: Placed): number {
   if (form.mnemonic === 'CALLP') return 6;
-  if (form.mnemonic !== 'NOP' && form.mnemonic !== 'BNOP' && form.mnemonic !== 'ADDKPC') return 1;
+  if (!addsNops(form)) return 1;
   const count = operands[operands.length - 1];
   const nops = (count.kind === 'constant' && count.value) || 0;
   return form.mnemonic === 'NOP' ? Math.max(1, nops) : 1 + nops;

@@ -28,12 +28,14 @@ export interface Origins {
 const searchSteps = 600;
 
 export function writesOf(step: Step, register: Register): { issue: Issue; write: Write }[] {
-  if ((step.writeBits & registerBit(register)) === 0) return [];
-  return step.issues.flatMap((issue) =>
-    holds(issue.statement.predicate, step.facts) === false
-      ? []
-      : issue.use.writes.filter((write) => write.register === register).map((write) => ({ issue, write })),
-  );
+  const bit = registerBit(register);
+  const found: { issue: Issue; write: Write }[] = [];
+  if ((step.writeBits & bit) === 0) return found;
+  for (const issue of step.issues) {
+    if ((issue.use.writeBits & bit) === 0 || holds(issue.statement.predicate, step.facts) === false) continue;
+    for (const write of issue.use.writes) if (write.register === register) found.push({ issue, write });
+  }
+  return found;
 }
 
 export interface OriginSearch {
@@ -91,13 +93,16 @@ export function originsOf(from: readonly Step[], register: Register, search: Ori
   return { writers: [...writers.values()], entries: [...entries], unknown };
 }
 
-/** Whether anything may read the value of a write, before another replaces it. `leaves` says if it outlives an exit. */
-export function isEverRead(from: Step, write: Write, leaves: (exit: Step) => boolean): boolean {
+/**
+ * Whether anything may read the value of a write, before another replaces it.
+ * `leaves` says if it outlives an exit, and `replaced` when a result that is already in flight takes its place.
+ */
+export function isEverRead(from: Step, write: Write, leaves: (exit: Step) => boolean, replaced = Infinity): boolean {
   const { register } = write;
   const bit = registerBit(register);
   const seen = new Map<Step, Set<number>>();
   // Both count from the step's issue: the value can be read from `ready` until `gone`.
-  const work = [{ step: from, ready: write.cycle + 1, gone: Infinity }];
+  const work = [{ step: from, ready: write.cycle + 1, gone: replaced }];
   for (let at = 0; at < work.length; at++) {
     let { step, ready, gone } = work[at];
     if (at > searchSteps || step.hidden) return true;

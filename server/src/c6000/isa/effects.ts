@@ -1,4 +1,4 @@
-import type { Instruction, Operand, Operation } from './operation';
+import type { Form, Instruction, Operand, Operation } from './operation';
 import type { Register } from './registers';
 
 export interface Access {
@@ -17,34 +17,40 @@ export interface Write extends Access {
   readonly cycle: number;
 }
 
+interface Effects {
+  readonly reads: Read[];
+  readonly writes: Write[];
+}
+
+function addWord(to: Effects, form: Form, register: Register, operand: number, role: Access['role']): void {
+  const index = role === 'high' ? 1 : 0;
+  const read = form.operands[operand].reads?.[index];
+  const cycle = form.operands[operand].writes?.[index];
+  if (read) to.reads.push({ register, operand, role, first: read[0], last: read[1] });
+  if (cycle !== undefined) to.writes.push({ register, operand, role, cycle });
+}
+
+function atIssue(register: Register, operand: number, role: Access['role']): Read {
+  return { register, operand, role, first: 0, last: 0 };
+}
+
 /** The registers that an operation reads and writes, with the cycles counted from its issue. */
-export function effects({ form, operands, predicate }: Operation): { reads: Read[]; writes: Write[] } {
-  const reads: Read[] = [];
-  const writes: Write[] = [];
-  const readAtIssue = (register: Register, operand: number, role: Access['role']): void => {
-    reads.push({ register, operand, role, first: 0, last: 0 });
-  };
-  const word = (register: Register, operand: number, role: Access['role']): void => {
-    const index = role === 'high' ? 1 : 0;
-    const read = form.operands[operand].reads?.[index];
-    const cycle = form.operands[operand].writes?.[index];
-    if (read) reads.push({ register, operand, role, first: read[0], last: read[1] });
-    if (cycle !== undefined) writes.push({ register, operand, role, cycle });
-  };
-  if (predicate) readAtIssue(predicate.register, -1, 'predicate');
-  operands.forEach((operand, at) => {
-    if (operand.kind === 'register') word(operand.register, at, 'value');
-    if (operand.kind === 'pair') {
-      word(operand.low, at, 'low');
-      word(operand.high, at, 'high');
+export function effects({ form, operands, predicate }: Operation): Effects {
+  const all: Effects = { reads: [], writes: [] };
+  if (predicate) all.reads.push(atIssue(predicate.register, -1, 'predicate'));
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
+    if (operand.kind === 'register') addWord(all, form, operand.register, at, 'value');
+    else if (operand.kind === 'pair') {
+      addWord(all, form, operand.low, at, 'low');
+      addWord(all, form, operand.high, at, 'high');
+    } else if (operand.kind === 'address') {
+      all.reads.push(atIssue(operand.base, at, 'base'));
+      if (operand.offset.kind === 'register') all.reads.push(atIssue(operand.offset.register, at, 'offset'));
+      if (operand.update) all.writes.push({ register: operand.base, operand: at, role: 'base', cycle: 0 });
     }
-    if (operand.kind === 'address') {
-      readAtIssue(operand.base, at, 'base');
-      if (operand.offset.kind === 'register') readAtIssue(operand.offset.register, at, 'offset');
-      if (operand.update) writes.push({ register: operand.base, operand: at, role: 'base', cycle: 0 });
-    }
-  });
-  return { reads, writes };
+  }
+  return all;
 }
 
 /** The same instruction or operation, on other registers. */

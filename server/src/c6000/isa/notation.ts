@@ -109,7 +109,15 @@ function operandsOf(shape: string, pipeline: Pipeline): OperandForm[] {
     const writes = wordsOf(operand).map((word) => pipeline.writes[word] ?? pipeline.writes[0]);
     return { ...operand, ...(writes.length > 0 && { writes }), ...(token.endsWith('!') && { reads: [during(0)] }) };
   });
-  return [...read, ...written];
+  // Objects of one shape keep the loops over the table fast, so every field is set, here and in `define`.
+  return [...read, ...written].map(({ kind, reach, reads, writes, range, registers }) => ({
+    kind,
+    reach,
+    reads,
+    writes,
+    range,
+    registers,
+  }));
 }
 
 /** What all the rows of one entry share. */
@@ -126,7 +134,7 @@ export interface Entry {
 
 /** Rows are separated by `;`, the preferred first. One that ends in `(always)` takes no predicate. */
 export function define(mnemonic: string, rows: string, summary: Message, traits: Traits = {}): Entry {
-  const { since = '62', timing = 'single', ...flags } = traits;
+  const { since = '62', timing = 'single', memory, saturates, controls, unconditional } = traits;
   const pipeline = pipelines[timing];
   const forms = rows.split('; ').flatMap((row) => {
     const [units, shape] = row.replace(' (always)', '').split(':');
@@ -135,16 +143,18 @@ export function define(mnemonic: string, rows: string, summary: Message, traits:
       const [unit, generation = since] = place.split('@');
       return {
         mnemonic,
-        ...(unit !== '-' && { unit: unit[0] as UnitKind }),
-        ...(unit[1] === '2' && { side: 'B' }),
+        unit: unit === '-' ? undefined : (unit[0] as UnitKind),
+        side: unit[1] === '2' ? 'B' : undefined,
         operands,
         cpus: generations[generation as Generation],
         timing,
         hold: pipeline.hold ?? 1,
         delaySlots: pipeline.delaySlots,
-        ...(timing === 'branch' && { branches: true }),
-        ...(row.endsWith('(always)') && { unconditional: true }),
-        ...flags,
+        branches: timing === 'branch' || undefined,
+        unconditional: row.endsWith('(always)') || unconditional,
+        memory,
+        saturates,
+        controls,
       };
     });
   });

@@ -19,12 +19,13 @@ function operandSide(operand: Operand): Side | undefined {
 
 /** The index of the first operand that one side's unit cannot reach, or -1. Variables are reached from anywhere. */
 export function unreachableOperand({ form, operands }: Operation, side: Side): number {
-  const away = (other: Side | undefined): boolean => other !== undefined && other !== side;
-  return operands.findIndex((operand, at) => {
-    if (form.operands[at].reach !== 'own') return false;
-    const offset = operand.kind === 'address' ? operandSide(operand.offset) : undefined;
-    return away(operandSide(operand)) || away(offset);
-  });
+  for (let at = 0; at < operands.length; at++) {
+    if (form.operands[at].reach !== 'own') continue;
+    const operand = operands[at];
+    if ((operandSide(operand) ?? side) !== side) return at;
+    if (operand.kind === 'address' && (operandSide(operand.offset) ?? side) !== side) return at;
+  }
+  return -1;
 }
 
 export function routeOf({ form, operands, side }: Placed): Route {
@@ -56,15 +57,13 @@ export function honours(placed: Placed, pin: Pin): boolean {
 export function placements(instruction: Instruction, cpu: Cpu): Placed[] {
   const { pin } = instruction;
   const found: Placed[] = [];
-  for (const operation of operationsOf(instruction, cpu)) {
-    const { form } = operation;
-    if (pin?.unit && pin.unit !== form.unit) continue;
+  for (const { form, operands, predicate } of operationsOf(instruction, cpu, pin?.unit)) {
     for (const side of sides) {
-      if (side !== (form.side ?? (form.unit ? side : 'A'))) continue;
-      if (found.some((other) => other.side === side && other.form.unit === form.unit)) continue;
-      if (unreachableOperand(operation, side) >= 0) continue;
-      const placed = { ...operation, side };
-      if (!pin || honours(placed, pin)) found.push(placed);
+      if (side !== (form.side ?? (form.unit ? (pin?.side ?? side) : 'A'))) continue;
+      const placed = { form, operands, predicate, side };
+      if (unreachableOperand(placed, side) >= 0 || (pin && !honours(placed, pin))) continue;
+      if (pin?.unit && pin.side) return [placed];
+      if (!found.some((other) => other.side === side && other.form.unit === form.unit)) found.push(placed);
     }
   }
   return found;

@@ -1,6 +1,6 @@
 import type { Cpu } from '../../core/options';
 import { constant, expand, mirrors, type Spelling } from './aliases';
-import type { Address, Constant, Form, Instruction, Operand, OperandForm, Operation } from './operation';
+import type { Address, Constant, Form, Instruction, Operand, OperandForm, Operation, UnitKind } from './operation';
 import { controlRegisters, formsOf } from './table';
 
 /** MVK with a constant of over 16 bits. TI's assembler warns and keeps the low half, as MVKL does. */
@@ -111,17 +111,17 @@ function fitOperands(written: readonly Operand[], form: Form, cpu: Cpu): readonl
 }
 
 /**
- * Every real form with the instruction's meaning, the one nearest to what was written first.
+ * Every real form with the instruction's meaning, on one kind of unit if that is given, the one nearest to what was written first.
  * The pin and the registers' sides play no part, so this serves variables too.
  */
-export function operationsOf(instruction: Instruction, cpu: Cpu): Operation[] {
+export function operationsOf(instruction: Instruction, cpu: Cpu, unit?: UnitKind): Operation[] {
   const { predicate } = instruction;
   const operations: Operation[] = [];
   for (const spelling of spellingsOf(instruction)) {
     for (const form of formsOf(spelling.mnemonic)) {
-      if (!form.cpus.includes(cpu) || (predicate && form.unconditional)) continue;
+      if ((unit && form.unit !== unit) || !form.cpus.includes(cpu) || (predicate && form.unconditional)) continue;
       const operands = fitOperands(spelling.operands, form, cpu);
-      if (operands) operations.push(predicate ? { form, operands, predicate } : { form, operands });
+      if (operands) operations.push({ form, operands, predicate });
     }
   }
   return operations;

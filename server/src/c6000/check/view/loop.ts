@@ -24,7 +24,7 @@ export function figuresOf({
   loop,
   kernel,
   options,
-}: MeasuredLoop): LoopFigures & { cycles: number | null; trips: number } {
+}: MeasuredLoop): LoopFigures & { cycles: number | null; trips: number; stalls: number | null } {
   return {
     label: loop.label,
     span: origin(loop.span),
@@ -36,6 +36,7 @@ export function figuresOf({
     optimal: kernel !== undefined && meetsBound(kernel),
     serialCycles: kernel?.serialCycles ?? null,
     trips: options.trips,
+    stalls: kernel?.stalls.length ?? null,
     cycles: kernel ? cyclesFor(kernel, options.trips) : null,
   };
 }
