@@ -34,11 +34,13 @@ function watcher<Answer>(
   };
 }
 
-/** The CPU and the cycles of the selection in the status bar, and which commands the menus offer. */
+/** The CPU and the cycles of the selection in the status bar, which commands the menus offer, and what opens a comment. */
 export function showStatus(server: Server): vscode.Disposable {
   const cpu = statusItem('cpu', vscode.l10n.t('C6000 CPU'), 99);
   cpu.command = 'slotwise.selectCpu';
   const cycles = statusItem('selection', vscode.l10n.t('Cycles of the selection'), 101);
+
+  let commenting: vscode.Disposable | undefined;
 
   const updateFile = watcher(
     ({ document }) => server.request(statusRequest, { uri: document.uri.toString() }),
@@ -47,6 +49,10 @@ export function showStatus(server: Server): vscode.Disposable {
       cpu.tooltip = status?.setInFile.includes('cpu')
         ? vscode.l10n.t('C6000 CPU, set in this file. Click to change it.')
         : vscode.l10n.t('C6000 CPU. Click to change it.');
+      commenting?.dispose();
+      commenting = status?.lineComment
+        ? vscode.languages.setLanguageConfiguration(status.language, { comments: { lineComment: status.lineComment } })
+        : undefined;
       const context = {
         active: status !== null,
         canCompile: status?.actions.includes('compile'),

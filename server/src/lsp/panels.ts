@@ -47,13 +47,14 @@ export function servePanels(workspace: Workspace): void {
   connection.onRequest(protocol.statusRequest, async ({ uri }) => {
     const subject = await workspace.subject(uri);
     if (!subject) return null;
-    const { language, options, own } = subject.file;
+    const { language, source, options, own } = subject.file;
     return {
       language: language.id,
       options,
       setInFile: Object.keys(own) as (keyof Options)[],
       actions: (['compile', 'run', 'verify'] as const).filter((action) => language[action]),
       syntaxes: language.syntaxes ?? [],
+      lineComment: language.commentIn?.(source)[0],
     };
   });
 

@@ -56,6 +56,8 @@ export interface Status {
   readonly actions: readonly ('compile' | 'run' | 'verify')[];
   /** What `compile` can write, the default first. */
   readonly syntaxes: readonly string[];
+  /** What opens a comment, in a language where that depends on the file's dialect. */
+  readonly lineComment?: string;
 }
 
 export const statusRequest = new RequestType<DocumentParams, Status | null, void>('slotwise/status');
