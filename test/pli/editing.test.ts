@@ -66,7 +66,7 @@ describe('the panel', () => {
     expect(rows.filter(({ tone }) => tone).map(text)).toMatchInlineSnapshot(`
       [
         "fstp tword [temp1] | A: spill",
-        "fld tword [temp1] | B: reload | 1/x1 | 1/x2/(1/x3…",
+        "fld tword [temp1] | B: reload | 1/x1 | 1/x2/(1/x…",
       ]
     `);
     expect(text(rows[6])).toBe('fdiv qword [x3] |  | 1/x3 | 1/x2');

@@ -1,8 +1,8 @@
 export const pliLimits = {
-  /** Five times what a right-leaning chain of 10,000 terms opens. */
-  openBrackets: 50_000,
-  /** With its tree and its code, this many fit in a 512 MB heap. */
-  tokens: 1_500_000,
+  /** About 120,000 ordinary lines. Each token costs about 400 bytes, with its share of the tree and the code. */
+  tokens: 1_100_000,
+  /** Room for 10,000 terms of 15 tokens each. */
+  statementTokens: 150_000,
   /** INITIAL values that one file may spell out through repetition. */
   initialValues: 200_000,
   /** LIKE and TYPE can multiply declarations without end. */

@@ -45,6 +45,7 @@ const ambiguous = ({ text }: Token): Message => msg('{name} is declared more tha
 export class Scopes {
   readonly variables: Variable[] = [];
   readonly blocks: Block[] = [];
+  /** A member is entered as `.name`, and as `outer.name` for each structure around it. */
   private readonly names = new Map<Block, Map<string, Variable[]>>();
   private readonly own = new Map<Block, Variable[]>();
   private copies = 0;
@@ -69,11 +70,15 @@ export class Scopes {
   }
 
   private candidates(names: readonly Token[], from: Block): readonly Variable[] {
+    const { word } = names[names.length - 1];
     for (let block: Block | undefined = from; block; block = block.parent) {
-      const fitting = this.names
-        .get(block)
-        ?.get(names[names.length - 1].word)
-        ?.filter((variable) => pathOf(variable, names));
+      const declared = this.names.get(block);
+      if (names.length === 1) {
+        const found = declared?.get(word) ?? declared?.get(`.${word}`);
+        if (found) return found;
+        continue;
+      }
+      const fitting = declared?.get(`${names[0].word}.${word}`)?.filter((variable) => pathOf(variable, names));
       if (!fitting?.length) continue;
       const exact = fitting.filter((variable) => depthOf(variable) === names.length);
       return exact.length > 0 ? exact : fitting;
@@ -135,15 +140,14 @@ export class Scopes {
   }
 
   private add(given: Pick<Variable, 'name' | 'block'> & Partial<Variable>): Variable {
-    const { name, block, parent, made, attributes = noAttributes() } = given;
-    const listed = !parent && made !== 'temporary' && block.parameters.some(({ word }) => word === name.word);
+    const { block, parent, made, attributes = noAttributes() } = given;
     const lasting = attributes.words.has('STATIC') || block.kind === 'file' || block.kind === 'package';
     const variable: Variable = {
       id: this.variables.length,
       members: [],
       references: [],
       type: { kind: 'unknown', name: '?' },
-      storage: parent?.storage ?? (listed ? 'parameter' : lasting ? 'static' : 'automatic'),
+      storage: parent?.storage ?? (lasting ? 'static' : 'automatic'),
       ...given,
       attributes,
       dimensions: [...(parent?.dimensions ?? []), ...(attributes.dimensions ?? [])],
@@ -152,32 +156,35 @@ export class Scopes {
     this.own.get(block)?.push(variable);
     parent?.members.push(variable);
     const names = this.names.get(block);
-    if (made !== 'temporary' && !names?.get(name.word)?.push(variable)) names?.set(name.word, [variable]);
+    for (const key of made === 'temporary' ? [] : keysOf(variable)) {
+      if (!names?.get(key)?.push(variable)) names?.set(key, [variable]);
+    }
     return variable;
   }
 
   /** What the block itself declares under this name, outside any structure. */
   private outermost({ word }: Token, block: Block): Variable | undefined {
-    const named = this.names.get(block)?.get(word);
-    return named?.find(({ parent }) => !parent);
+    return this.names.get(block)?.get(word)?.[0];
   }
 
   private declareAll(block: Block): void {
     this.blocks.push(block);
     this.names.set(block, new Map());
     this.own.set(block, []);
+    const parameters = new Set(block.parameters.map(({ word }) => word));
     const open: { level: number; variable: Variable }[] = [];
     for (const { name, level, attributes, statement } of block.declarations) {
       while (open.length > 0 && (level <= 1 || open[open.length - 1].level >= level)) open.pop();
       // No compiler allows more than 15 levels.
       const parent = open.slice(0, 15).at(-1)?.variable;
-      const variable = this.add({ name, block, attributes, statement, parent });
+      const role = !parent && parameters.has(name.word) ? ({ storage: 'parameter' } as const) : undefined;
+      const variable = this.add({ name, block, attributes, statement, parent, ...role });
       if (level > 0) open.push({ level, variable });
     }
     for (const name of block.parameters) {
       const declared = this.outermost(name, block);
       if (declared) declared.references.push(name.span);
-      else this.add({ name, block, made: 'implicit' });
+      else this.add({ name, block, made: 'implicit', storage: 'parameter' });
     }
     // Copies join the list as it is walked, and are settled in their turn.
     for (const variable of this.declaredIn(block)) this.settle(variable);
@@ -241,6 +248,13 @@ export class Scopes {
     }
     return variable;
   }
+}
+
+function keysOf({ name: { word }, parent }: Variable): Iterable<string> {
+  if (!parent) return [word];
+  const keys = new Set([`.${word}`]);
+  for (let outer: Variable | undefined = parent; outer; outer = outer.parent) keys.add(`${outer.name.word}.${word}`);
+  return keys;
 }
 
 function depthOf(variable: Variable): number {

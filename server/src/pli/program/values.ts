@@ -1,7 +1,7 @@
 import type { Note } from '../../core/diagnostic';
 import { type Message, msg } from '../../core/message';
 import type { Span } from '../../core/source';
-import { type Arithmetic, type Builtin, fold, postorder } from '../../x87/code/expression';
+import { type Arithmetic, type Builtin, fold, type Operand, postorder } from '../../x87/code/expression';
 import { type Extended, fromDecimal, identical, type Precision, roundTo, toBits } from '../../x87/extended';
 import { type Format, servesArithmetic } from '../../x87/format';
 import {
@@ -10,7 +10,6 @@ import {
   type Float,
   type Integer,
   isPlain,
-  joinWrites,
   type Leaf,
   type Location,
   type Root,
@@ -92,10 +91,18 @@ function readsOf(integer: Integer): object[] {
   );
 }
 
+/** Most operands are scalars, and all uses of one can share what describes it. */
+const scalars = new WeakMap<Variable, Operand<Leaf>>();
+
 /** A leaf that needs a call or the FPU to be found is itself a call, as far as the stack is concerned. */
-function leaf(parts: Integer, place: Leaf, format: Format, span: Span): Float {
-  if (!isPlain(parts)) return { kind: 'call', span, format, writes: joinWrites([writesOf(parts)]), callee: place };
-  return { kind: 'operand', span, format, identity: identityOf(parts), reads: readsOf(parts), place };
+function leaf(parts: Integer, source: Leaf, format: Format, span: Span): Float {
+  const scalar = source.kind === 'load' && source.location.subscripts.length === 0 && source.location.variable;
+  const known = scalar ? scalars.get(scalar) : undefined;
+  if (!known && !isPlain(parts)) return { kind: 'call', span, format, writes: writesOf(parts), callee: source };
+  const { identity, reads, place } = known ?? { identity: identityOf(parts), reads: readsOf(parts), place: source };
+  const operand = { kind: 'operand', span, format, identity, reads, place } as const;
+  if (scalar && !known) scalars.set(scalar, operand);
+  return operand;
 }
 
 export function loadOf(location: Location, span: Span): Value {

@@ -3,10 +3,12 @@ import { msg } from '../../core/message';
 import { Refused } from '../../core/refusal';
 import { joinSpans, origin, type Span } from '../../core/source';
 import { diagnose } from '../../x87/rules';
+import { pliLimits } from '../limits';
 import type { Token } from './tokens';
 
 /** Text that runs into or out of an included file is placed in the user's own. */
 export function through(first: Span, last: Span): Span {
+  if (first === last) return first;
   return first.expandedFrom === last.expandedFrom ? joinSpans(first, last) : joinSpans(origin(first), origin(last));
 }
 
@@ -28,9 +30,14 @@ export class Cursor {
   ) {
     this.end = { kind: 'end', text: '', word: '', span: tokens.at(-1)?.span ?? start };
     const open: number[] = [];
-    tokens.forEach(({ word }, index) => {
+    let statementStart = 0;
+    tokens.forEach(({ word, span }, index) => {
+      if (index - statementStart > pliLimits.statementTokens) {
+        const problem = msg('This statement has more than {limit} tokens.', { limit: pliLimits.statementTokens });
+        throw new Refused(diagnose('limit-exceeded', span, problem));
+      }
       if (word === '(') open.push(index);
-      else if (word === ';') open.length = 0;
+      else if (word === ';') [open.length, statementStart] = [0, index];
       else if (word === ')' && open.length > 0) this.closers.set(open.pop() as number, index);
     });
   }

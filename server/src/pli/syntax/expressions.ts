@@ -1,8 +1,4 @@
-import { msg } from '../../core/message';
-import { Refused } from '../../core/refusal';
 import type { Span } from '../../core/source';
-import { diagnose } from '../../x87/rules';
-import { pliLimits } from '../limits';
 import { type Cursor, through } from './cursor';
 import type { Expression, Reference } from './tree';
 
@@ -37,10 +33,7 @@ export function readExpression(cursor: Cursor): Expression {
   for (;;) {
     while (['+', '-', '^', '('].includes(cursor.peek().word)) {
       const { word, span } = cursor.next();
-      if (word === '(' && ++open > pliLimits.openBrackets) {
-        const problem = msg('More than {limit} brackets are open.', { limit: pliLimits.openBrackets });
-        throw new Refused(diagnose('limit-exceeded', span, problem));
-      }
+      if (word === '(') open++;
       pending.push({ operator: word, level: word === '(' ? 0 : tightest, prefix: span });
     }
     operands.push(readPrimary(cursor));
@@ -77,12 +70,14 @@ export function readReference(cursor: Cursor): Reference {
   const first = cursor.peek();
   const locators: Expression[] = [];
   for (;;) {
-    const names = [];
+    // Pushing onto an empty array would reserve room for 17 names.
+    const names = [cursor.name()];
     let list: Expression[] | undefined;
-    do {
-      names.push(cursor.name());
-      while (cursor.is('(')) list = (list ?? []).concat(cursor.list(() => readArgument(cursor)));
-    } while (cursor.accept('.'));
+    for (;;) {
+      if (cursor.is('(')) list = (list ?? []).concat(cursor.list(() => readArgument(cursor)));
+      else if (cursor.accept('.')) names.push(cursor.name());
+      else break;
+    }
     const span = cursor.spanFrom(first);
     if (!cursor.accept('->')) return { kind: 'reference', names, list, locators, span };
     locators.push({ kind: 'reference', names, list, locators: [], span });

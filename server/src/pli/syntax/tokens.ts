@@ -59,6 +59,8 @@ export function lex(source: Source, room: number, expandedFrom?: Span): Lexed {
   const { uri } = source;
   const lines = programLines(source);
   const lexed: Lexed = { tokens: [], comments: [], diagnostics: [] };
+  // Tokens that are spelled alike share their strings, which are much of a large file's memory.
+  const spellings = new Map<string, Pick<Token, 'text' | 'word'>>();
   let line = 0;
   let column = 0;
   const spanFrom = (startLine: number, start: number): Span => {
@@ -98,8 +100,12 @@ export function lex(source: Source, room: number, expandedFrom?: Span): Lexed {
     const [startLine, start] = [line, column - text.length];
     if (!comment && !quote) {
       const kind = name ? 'name' : number ? 'number' : 'symbol';
-      const word = name ? name.toUpperCase() : symbol ? usualSpelling(symbol) : '';
-      lexed.tokens.push({ kind, text, word, span: spanFrom(line, start) });
+      const known = spellings.get(text) ?? {
+        text,
+        word: name ? name.toUpperCase() : symbol ? usualSpelling(symbol) : '',
+      };
+      spellings.set(text, known);
+      lexed.tokens.push({ kind, text: known.text, word: known.word, span: spanFrom(line, start) });
       continue;
     }
     let closed = passTo(quote ?? '*/');

@@ -33,7 +33,9 @@ const spelled = (line: string, name: string): string => inNasm(line).replace(pla
 
 function codeOf(step: Step, parsed: Parsed): string[] {
   const nameOf = (memory: Memory): string =>
-    memory.kind === 'slot' ? `temp${memory.index + 1}` : excerpt(parsed, memory.span, 16);
+    memory.kind === 'slot'
+      ? `temp${memory.index + 1}`
+      : (memory.constant ? '=' : '') + excerpt(parsed, memory.span, 16);
   if (step.op === 'copy') return [`mov [${nameOf(step.to)}], [${nameOf(step.from)}]`];
   if (step.op === 'call')
     return [`call ${excerpt(parsed, step.call.span, 20)}${step.to ? ` → ${nameOf(step.to)}` : ''}`];
@@ -80,7 +82,7 @@ export const mostRows = 2000;
 
 export function listingOf(traces: readonly Trace[], parsed: Parsed): Table {
   const named = (span: Span): Item => ({
-    text: excerpt(parsed, span, 11),
+    text: excerpt(parsed, span, 10),
     tooltip: excerpt(parsed, span, 200),
     code: true,
     span,
@@ -89,7 +91,7 @@ export function listingOf(traces: readonly Trace[], parsed: Parsed): Table {
   for (const { statement, entries } of traces) {
     const { span } = statement;
     if (traces.length > 1 && rows.length < mostRows) {
-      const heading = { text: `${span.line + 1}: ${excerpt(parsed, span, 26)}`, code: true, strong: true };
+      const heading = { text: `${span.line + 1}: ${excerpt(parsed, span, 17)}`, code: true, strong: true };
       rows.push({ cells: [heading], span, tone: 'muted' });
     }
     for (const { code, span, step, stack } of entries.slice(0, Math.max(0, mostRows - rows.length))) {

@@ -26,8 +26,8 @@ function budgetIn(state: PanelState, file: Budget): Budget {
 function budgetControls({ order, registers, spill }: Budget): Block {
   const plain = (values: number[]) => values.map(String).map((value) => ({ value, label: value }));
   const orders = [
-    { value: 'source', label: msg('As written') },
-    { value: 'best', label: msg('Best') },
+    { value: 'source', label: msg('Source order') },
+    { value: 'best', label: msg('Best order') },
   ];
   const controls: Control[] = [
     { kind: 'choice', name: 'order', label: msg('Order'), value: order, choices: orders },
