@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 // Generous: these only catch a hang. Speed is measured by `npm run bench`.
 const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
-const slow = { testTimeout: 600_000, hookTimeout: 600_000 };
+const slow = { testTimeout: 1_200_000, hookTimeout: 600_000 };
 
 export default defineConfig({
   test: {

@@ -29,6 +29,7 @@ Steps    --lens TEXT       click the first lens in view that holds TEXT
          --pick TEXT       choose from an open quick pick
          --type TEXT       type; --press KEY presses a key, such as Shift+ArrowDown
          --wait TEXT       until the window shows TEXT, or for that many seconds
+         --open FILE       close all editors, and open another file
          --shot OUT.png    save a picture on the way`;
 
 const themes: Record<string, string> = {
@@ -59,6 +60,10 @@ const steps: Record<string, (workbench: Workbench, value: string) => Promise<unk
   press: ({ page }, key) => page.keyboard.press(key),
   wait: ({ page }, text) =>
     Number(text) ? page.waitForTimeout(Number(text) * 1000) : page.getByText(text).first().waitFor(),
+  async open(workbench, file) {
+    await workbench.command('View: Close All Editor Groups');
+    await workbench.openFile(resolve(file));
+  },
   shot: ({ page }, path) => page.screenshot({ path }),
 };
 
@@ -100,9 +105,9 @@ async function shootEditor(home: string, file: string, path: string) {
     await workbench.open(dirname(file), { openFile: workbench.uri(file) });
     await page.locator('.tab.active', { hasText: basename(file) }).waitFor();
     await page.locator('.activitybar .action-item.checked').click();
+    await page.mouse.move(0, 0);
     // The button in the editor's title shows once the server has answered for this file.
     await page.locator('.editor-actions .codicon-graph').waitFor();
-    page.setDefaultTimeout(30_000);
     await page.waitForTimeout(1000);
     for (const token of tokens) {
       if (token.kind !== 'option' || !Object.hasOwn(steps, token.name)) continue;

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Browser, BrowserContextOptions, FrameLocator, Locator, Page } from 'playwright-core';
 import { launchChromium } from './chromium';
 import { addLanguagePack, serve } from './code-server';
@@ -73,8 +74,9 @@ export class Workbench {
     return this.quickAccess(`>${title}`, title);
   }
 
-  async openFile(name: string): Promise<void> {
-    await this.quickAccess(name, name);
+  async openFile(path: string): Promise<void> {
+    const name = basename(path);
+    await this.quickAccess(path, name);
     await this.page.locator('.tab.active', { hasText: name }).waitFor();
   }
 

@@ -1,8 +1,9 @@
 /** Past one of these, the answer is a `limit-exceeded` diagnostic. */
 export const limits = {
-  /** About 100,000 lines of a compiler's commented output, twice over. */
+  /** The most lines, each as long as those of a compiler's commented output. */
   fileCharacters: 16_000_000,
-  fileLines: 250_000,
+  /** This many C6000 instructions, with their analysis, fit in a 512 MB heap. */
+  fileLines: 125_000,
   /** Brackets, blocks, conditionals and macro calls; far below what the call stack holds. */
   nesting: 200,
   includeDepth: 32,

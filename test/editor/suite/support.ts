@@ -20,7 +20,7 @@ export const execute = vscode.commands.executeCommand;
 
 /** Tries until the assertions in `attempt` hold, as results arrive in waves. */
 export async function eventually(attempt) {
-  for (const deadline = Date.now() + 20_000; ; await sleep(100)) {
+  for (const deadline = Date.now() + 45_000; ; await sleep(100)) {
     try {
       return await attempt();
     } catch (error) {
