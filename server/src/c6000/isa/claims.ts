@@ -64,10 +64,11 @@ function reserveLongPorts(form: Form, route: Route, cpu: Cpu, reserve: Reserve):
   const longs = form.operands.filter(({ kind }) => kind === 'long');
   if (longs.some(({ reads }) => reads)) port('long-read', form.unit);
   if (longs.some(({ writes }) => writes)) port('long-write', form.unit);
-  if (form.memory?.access === 'store') {
-    port('long-read', 'S');
-    if (split && form.memory.bytes === 8) port('long-read', 'L');
-  } else if (form.memory?.bytes === 8) port('long-write', 'S', form.delaySlots);
+  const stores = form.memory?.access === 'store';
+  const double = form.memory?.bytes === 8;
+  // One manual has the C64x share the ports of .S too, but TI's own image library breaks both of those rules.
+  if (stores && (double || !split)) port('long-read', 'L');
+  if (!stores && double && !split) port('long-write', 'L', form.delaySlots);
 }
 
 /** Matters only on a unit whose instructions differ in latency. Loaded data has a port of its own. */

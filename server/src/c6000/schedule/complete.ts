@@ -10,6 +10,7 @@ import { lengthOf } from './expand';
 import { type Kernel, kernelPackets } from './kernel';
 import { Placement } from './placement';
 import { type Reservations, registerFiles, reservationsOf } from './reservations';
+import { shareCrossPaths } from './sharing';
 
 /* From a body whose sides and moves are settled to a kernel: cycles, units, registers, and the checker's word. */
 
@@ -94,9 +95,10 @@ export function adopt(
 }
 
 export function complete(body: Body, ii: number, effort: Effort, start?: readonly number[]): Kernel | Failure {
-  const graph = dependencesOf(body);
+  const sharing = shareCrossPaths(body, ii, effort.random);
+  const graph = { size: body.nodes.length, edges: [...dependencesOf(body).edges, ...sharing.edges] };
   const timing = earliestCycles(graph, ii);
-  const reservations = reservationsOf(body);
+  const reservations = reservationsOf(body, sharing.riders);
   if ('circuit' in timing) return { obstacle: 'lifetimes' };
   if (reservations.options.some((options) => options.length === 0)) return { obstacle: 'partition' };
   const overfull = reservations.capacities.findIndex((capacity) => capacity < 0);

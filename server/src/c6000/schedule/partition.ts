@@ -1,5 +1,5 @@
 import type { Random } from '../../core/random';
-import { stallsOnCrossRead } from '../isa/claims';
+import { crossPathReaders, stallsOnCrossRead } from '../isa/claims';
 import { sides } from '../isa/registers';
 import { type Body, isDedicated, type Node } from './body';
 import { moveShape } from './copies';
@@ -17,6 +17,7 @@ const cost = {
   stall: 0.04,
   delay: 0.06,
   crowding: 0.02,
+  sharing: 0.3,
   discouraged: 0.4,
   impossible: 4,
 };
@@ -63,6 +64,14 @@ function siteOf(body: Body, structure: Structure, node: Node, at: number): Site 
   };
 }
 
+/** Two readers that need the same unit cannot issue together. */
+function pairsAmong(readers: Int32Array, at: number): number {
+  return Math.min(
+    readers[at] >> 1,
+    readers[at] - Math.max(readers[at + 1], readers[at + 2], readers[at + 3], readers[at + 4]),
+  );
+}
+
 export class Partitioner {
   /** Extra cost, learnt from schedules that failed, of a node's reading from the far side or changing its latency. */
   readonly remotePenalty: number[][];
@@ -91,6 +100,11 @@ export class Partitioner {
   private readonly copyUsers: Int32Array;
   private readonly unitUses = new Int32Array(32);
   private readonly crossUses = [0, 0];
+  /** For each value and side: its readers across, then those that only .L, .S, .M or .D can take. */
+  private readonly crossReaders: Int32Array;
+  /** Cycles of each cross path that two readers of one value could share. */
+  private readonly shared = [0, 0];
+  private readonly shares: boolean;
   private readonly pathUses = [0, 0];
   /** Sides A and B, then their predicates. */
   private readonly registerUses = [0, 0, 0, 0];
@@ -127,6 +141,8 @@ export class Partitioner {
     this.movable = [...groups.keys()].filter((group) => !groups[group].required);
     this.remotePenalty = this.sites.map((site) => site.values.map(() => 0));
     this.delayPenalty = this.sites.map(() => 0);
+    this.shares = crossPathReaders(problem.cpu) > 1;
+    this.crossReaders = new Int32Array(values.length * 10);
     this.copyUsers = new Int32Array(values.length);
     this.side = groups.map(({ required, hinted }) => sides.indexOf(required ?? hinted ?? random.pick(sides)));
     this.bias = groups.map(() => 0);
@@ -141,7 +157,16 @@ export class Partitioner {
 
   /** Undefined where something is still overused. A low `heat` stays near the last result, or the source's pins. */
   anneal(moves: number, heat: number): Partition | undefined {
-    for (const uses of [this.copyUsers, this.unitUses, this.crossUses, this.pathUses, this.registerUses]) uses.fill(0);
+    for (const uses of [
+      this.copyUsers,
+      this.unitUses,
+      this.crossUses,
+      this.crossReaders,
+      this.shared,
+      this.pathUses,
+      this.registerUses,
+    ])
+      uses.fill(0);
     this.soft = 0;
     for (const at of this.sites.keys()) this.countNode(at, 1);
     for (const group of this.side.keys()) this.countGroup(group, 1);
@@ -255,6 +280,7 @@ export class Partitioner {
     if (crossing !== none) {
       const { loaded, invariant } = this.structure.values[site.values[crossing]];
       this.crossUses[side] += sign * site.hold;
+      if (site.hold === 1) this.countReader(site.values[crossing], side, units, sign);
       this.soft += sign * (cost.cross + (this.stalls && !loaded && !invariant ? cost.stall : 0));
     }
     if (dataSide !== none) this.pathUses[dataSide] += sign;
@@ -271,6 +297,17 @@ export class Partitioner {
     if (invariant) return;
     this.unitUses[side * 16 + this.moveUnits] += words;
     this.crossUses[side] += words;
+    this.countReader(value, side, this.moveUnits, sign);
+  }
+
+  private countReader(value: number, side: number, units: number, sign: number): void {
+    if (!this.shares || this.structure.values[value].webs.length > 1) return;
+    const readers = this.crossReaders;
+    const at = (value * 2 + side) * 5;
+    this.shared[side] -= pairsAmong(readers, at);
+    readers[at] += sign;
+    if (setSizes[units] === 1) readers[at + 32 - Math.clz32(units)] += sign;
+    this.shared[side] += pairsAmong(readers, at);
   }
 
   private countGroup(group: number, sign: number): void {
@@ -291,7 +328,7 @@ export class Partitioner {
       }
       for (let set = 1; set < 16; set++) worst = Math.max(worst, confined[set] - setSizes[set] * ii);
       excess += worst + confined[0] * cost.impossible;
-      excess += Math.max(0, this.crossUses[side] - ii) + Math.max(0, this.pathUses[side] - ii);
+      excess += Math.max(0, this.crossUses[side] - this.shared[side] - ii) + Math.max(0, this.pathUses[side] - ii);
     }
     for (let file = 0; file < 4; file++) {
       const over = this.registerUses[file] - this.available[file];
@@ -303,6 +340,7 @@ export class Partitioner {
   /** Values live longer than the estimate, so a side that is nearly full is a risk. */
   private strain(): number {
     let strain = this.soft;
+    for (const uses of this.crossUses) strain += cost.sharing * Math.max(0, uses - this.ii);
     for (let file = 0; file < 4; file++) {
       const crowded = this.registerUses[file] + this.registerPenalty[file] - 0.55 * this.available[file];
       if (crowded > 0) strain += cost.crowding * crowded * crowded;

@@ -54,14 +54,23 @@ function routeOf({ webs }: Body, node: Node, choice: Choice): Route | undefined 
   return { side, cross, dataSide: ports.find((port) => port.reach === 'data')?.side };
 }
 
-export function reservationsOf(body: Body): Reservations {
+/** The forms that suit the sides of a node and of its webs. */
+export function routedChoices(body: Body, node: Node): { choice: Choice; route: Route }[] {
+  return node.shape.choices.flatMap((choice) => {
+    const route = routeOf(body, node, choice);
+    return route ? [{ choice, route }] : [];
+  });
+}
+
+/** `riders` share another node's cross path. */
+export function reservationsOf(body: Body, riders: ReadonlySet<number> = new Set()): Reservations {
   const { nodes, webs, problem } = body;
   const capacities = [freeRegisters, freePredicates].flatMap((free) => sides.map((side) => free(problem, side).length));
-  const claimed = nodes.map((node) => {
-    const routed = node.shape.choices.flatMap((choice) => {
-      const route = routeOf(body, node, choice);
-      return route ? [{ choice, claims: claims(choice.operation.form, route, problem.cpu) }] : [];
-    });
+  const claimed = nodes.map((node, at) => {
+    const routed = routedChoices(body, node).map(({ choice, route }) => ({
+      choice,
+      claims: claims(choice.operation.form, { ...route, cross: route.cross && !riders.has(at) }, problem.cpu),
+    }));
     const unit = ({ choice }: (typeof routed)[number]): unknown => choice.operation.form.unit;
     return routed.filter((option, at) => routed.findIndex((other) => unit(other) === unit(option)) === at);
   });
