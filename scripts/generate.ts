@@ -1,4 +1,5 @@
-// Writes the settings and the diagnostics into the manifest and the docs, from their tables in server/src.
+// Writes the settings, the diagnostics and the C6000's mnemonics into the manifest, the docs and the grammar,
+// from their tables in server/src.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generatedFiles } from './generated';

@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { c66xMnemonics, mnemonics } from '../server/src/c6000/isa/table';
 import { commonRules, type Rules } from '../server/src/core/diagnostic';
 import { type Message, words } from '../server/src/core/message';
 import { defaultOptions } from '../server/src/core/options';
@@ -141,6 +142,14 @@ function page(file: string, sections: Readonly<Record<string, string>>): string 
   );
 }
 
+/** The grammar's mnemonics are those of the machine table. */
+function c6000Grammar(file: string): string {
+  const grammar = JSON.parse(read(file));
+  const names = [...mnemonics(), ...c66xMnemonics].sort().join('|');
+  grammar.repository.instruction.begin = `(?i)\\b(${names})(?![\\w$?'])`;
+  return json(grammar);
+}
+
 /** As `npm run lint` wants it, so that neither the generator nor the formatter undoes the other. */
 function formatted(file: string, input: string): string {
   return execSync(`npx biome format --stdin-file-path=${file}`, { cwd: root, input, encoding: 'utf8' });
@@ -151,6 +160,7 @@ export function generatedFiles(): [file: string, text: string][] {
   return Object.entries({
     'docs/settings.md': page('docs/settings.md', { options: optionsSection, switches: switchesSection }),
     'docs/diagnostics.md': page('docs/diagnostics.md', { rules: rulesSection() }),
+    'syntaxes/c6000.tmLanguage.json': c6000Grammar('syntaxes/c6000.tmLanguage.json'),
     'package.json': manifest(),
     'package.nls.json': manifestStrings('package.nls.json', 'en'),
     'package.nls.zh-cn.json': manifestStrings('package.nls.zh-cn.json', 'zh-cn'),

@@ -10,7 +10,8 @@ export const syntaxRules = {
     severity: 'warning',
     explanation:
       'Assembly reaches a directive that prints a message, such as `.emsg`, `.wmsg` or `#error`. ' +
-      'Often the file expects another CPU, or a name from the defines.',
+      'Often the file expects another CPU, or a name from the defines. ' +
+      'An `.emsg` is an error only where no condition has asked about those.',
   },
 } as const satisfies Rules;
 

@@ -45,6 +45,7 @@ describe('completion', () => {
     [' MV .L1 A1, A2\n|| ABS .‸\n|| MPY A1, A2, A3', ['.L2', '.L2X']],
     [' ABS A1, A2\n|| SHL A1, 1, A3\n|| ADD ‸ A1, A2, A4', ['.D1']],
     [' LDW *A4, A5\n|| STW .D‸', ['.D2', '.D2T1', '.D2T2']],
+    [' mv .l1 a1, a2\n|| abs .‸', ['.l2', '.l2x']],
     [' MPY A1, A2, A3\n MPY .M‸1 A1, B2, A3', ['.M1X']],
   ])('offers the free units of %j', async (text, units) => expect(await offered(text, 'unit')).toEqual(units));
 
@@ -52,6 +53,7 @@ describe('completion', () => {
     const around = (line: string) => `N .set 4\ng .cproc other\n .endproc\nf .cproc x\ntop:\n${line}\n .endproc`;
     expect(await offered(around(' ADD x, ‸'), 'symbol')).toEqual(['x', 'N', 'g', 'f', 'top']);
     expect(await offered(around(' B t‸'), 'symbol')).toEqual(['g', 'f', 'top']);
+    expect(await offered('x? B $\n .newblock\nx? B ‸\n1: NOP', 'symbol')).toEqual(['x?']);
     expect(await offered(' [!‸] NOP', 'register', { cpu: 'c62x' })).toEqual(['A1', 'A2', 'B0', 'B1', 'B2']);
   });
 

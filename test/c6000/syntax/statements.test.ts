@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { asWritten } from '../../../server/src/c6000/syntax/symbols';
 import { applyEdits } from '../../../server/src/core/source';
 import { sourceOf } from '../../support/language';
 import { complaints, listing, read, show } from './support';
@@ -73,6 +74,11 @@ describe('labels', () => {
   test('are local up to .newblock or a new section', async () => {
     const items = await listing('$1 B $1\nx? B x?\n .newblock\n B $1\n$1 NOP\n .text\nx?: B x?');
     expect(items).toEqual(['$1$1$:', 'B $1$1$', 'x$1$:', 'B x$1$', 'B $1$2$', '$1$2$:', 'NOP', 'x$3$:', 'B x$3$']);
+  });
+
+  test('that are local are shown as written', async () => {
+    const { definitions } = await read('$1 B $\nx? NOP\n1: NOP\n$C$L1:\nf$2:');
+    expect(definitions.map(({ name }) => asWritten(name))).toEqual(['$1', '$', 'x?', '1', '$C$L1', 'f$2']);
   });
 
   test('$ is the start of the packet', async () => {

@@ -8,6 +8,7 @@ import { controlRegisters, mnemonics, summaryOf } from '../isa/table';
 import { directives } from '../syntax/directives';
 import { takesTarget } from '../syntax/instructions';
 import type { Definition } from '../syntax/program';
+import { asWritten } from '../syntax/symbols';
 import { directiveHelp } from './directives';
 import { signaturesOf } from './forms';
 import { statementOn } from './hover';
@@ -59,7 +60,7 @@ function operandCompletions(
   cpu: Cpu,
   place: string,
 ): Completion[] {
-  const defined = meanings.definitionsAt(line).filter(({ name, kind }) => kind !== 'macro' && !/\$\d+\$?$/.test(name));
+  const defined = meanings.definitionsAt(line).filter(({ kind }) => kind !== 'macro');
   const external = [...text.program.globals].filter((name) => !meanings.definitionAt(name, line));
   const named = (label: string): Completion => ({ label, kind: 'symbol' });
   const register = (label: string): Completion => ({ label, kind: 'register' });
@@ -69,7 +70,8 @@ function operandCompletions(
     const aliases = defined.filter(({ kind, value = '' }) => kind === 'alias' && testable.includes(value));
     return [...variables, ...aliases.map(symbol), ...testable.map(register)];
   }
-  const labels = [...defined.filter(({ kind }) => kind === 'label').map(symbol), ...external.map(named)];
+  const spellings = new Set(defined.filter(({ kind }) => kind === 'label').map(({ name }) => asWritten(name)));
+  const labels = [...spellings, ...external].filter((name) => !/^(?:\$|\d+)$/.test(name)).map(named);
   if (takesTarget(place)) return [...labels, register('B3')];
   const controls = [...controlRegisters].filter(([, { cpus }]) => place === 'MVC' && cpus.includes(cpu));
   return [
@@ -91,8 +93,9 @@ export function completionsAt(text: WrittenText, meanings: Meanings, at: Positio
   const typed = word.text.slice(0, -1);
   const rest = /^[\w$]*/.exec(text.code[at.line]?.slice(at.column) ?? '')?.[0] ?? '';
   const span = text.span(at.line, { start: word.start, end: at.column + rest.length });
-  // What is typed in lower case is completed in lower case.
-  const inCase = (name: string): string => (/^\.?[a-z]/.test(typed) ? name.toLowerCase() : name);
+  // What is typed in lower case is completed in lower case. Until a letter is typed, the mnemonic decides.
+  const sample = /[a-z]/i.test(typed) || word === operation ? typed : (operation?.text ?? '');
+  const inCase = (name: string): string => (/^\.?[a-z]/.test(sample) ? name.toLowerCase() : name);
 
   if (word === label) return [];
   if (word === operation && directive) {

@@ -2,6 +2,7 @@ import type { SourceSymbol } from '../../core/analysis';
 import { joinSpans, origin, type Span } from '../../core/source';
 import { takesTarget } from '../syntax/instructions';
 import type { Definition, Procedure, Program } from '../syntax/program';
+import { asWritten } from '../syntax/symbols';
 import { endOfName, joinName, type Token, tokenize } from '../syntax/tokens';
 import { type WrittenLine, WrittenText } from './text';
 
@@ -139,9 +140,8 @@ export function symbolsOf(text: WrittenText): SourceSymbol[] {
     const { kind, name, span } = definition;
     defining.add(placeOf(span));
     // A local label is known here by its spelling, not by the name that makes it unique.
-    const local = /^(.+)\$\d+\$$/.exec(name)?.[1];
-    const spelling = kind === 'member' ? `.${name}` : local ? (/^\$\d$/.test(local) ? local : `${local}?`) : name;
-    if (kind !== 'variable' && !fileWide.has(spelling)) fileWide.set(spelling, definition);
+    const spelling = kind === 'member' ? `.${name}` : asWritten(name);
+    if (kind !== 'variable' && spelling !== '$' && !fileWide.has(spelling)) fileWide.set(spelling, definition);
   }
   const members = new Set(program.definitions.filter(({ kind }) => kind === 'member').map(({ span }) => placeOf(span)));
   const texts = [text, ...program.includes.map((source) => new WrittenText(source, program))];

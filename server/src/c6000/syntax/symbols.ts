@@ -45,6 +45,15 @@ export function machineRegister(name: string): Register | undefined {
   return name.length > 3 ? undefined : spellings.get(name);
 }
 
+/** A label as its author spelled it, without what makes `name?`, `$1`, `1:` or `$` unique. An offset may follow. */
+export function asWritten(label: string): string {
+  return label
+    .replace(/^\$here\$\d+/, '$$')
+    .replace(/^(\$\d)\$\d+\$/, '$1')
+    .replace(/^\$(\d+)\$\d+/, '$1')
+    .replace(/\$\d+\$(?![\w$])/, '?');
+}
+
 export function known(value: number): Value {
   return { kind: 'constant', value };
 }

@@ -1,5 +1,6 @@
 import { type Message, msg } from '../../../core/message';
 import { origin, type Span } from '../../../core/source';
+import { asWritten } from '../../syntax/symbols';
 import { branchTarget, isConditional } from '../branches';
 import type { Beat } from '../clock';
 import { type Flow, isCall, type Step } from '../flow';
@@ -79,7 +80,7 @@ function branchLoop(closer: Issue, landing: Packet, flow: Flow, code: Code): Wri
   const [target] = closer.use.placed.operands;
   const label = head?.labels.find(({ name }) => target.kind === 'constant' && name === target.symbol?.name);
   if (!head || !label) return undefined;
-  const known = { label: label.name, span: label.span, closer, first: head, last: landing };
+  const known = { label: asWritten(label.name), span: label.span, closer, first: head, last: landing };
   const cycle = steadyState(flow.stepsOf(closer), head, code);
   if (!cycle.some(({ settles }) => settles?.taken && settles.issue === closer)) {
     // A prolog's branch lands in the kernel too, and a jump back to a shared exit closes nothing.
@@ -118,7 +119,7 @@ function bufferedLoop(buffered: BufferedLoop): WrittenLoop {
   }));
   const name = label?.name ?? start.statement.mnemonic;
   return {
-    label: name,
+    label: asWritten(name),
     span: start.statement.span,
     closer: end,
     first: start.packet,

@@ -2,6 +2,7 @@ import type { Hint } from '../../../core/analysis';
 import { msg } from '../../../core/message';
 import { origin, type Position, type Span } from '../../../core/source';
 import { printOperand } from '../../isa/print';
+import { asWritten } from '../../syntax/symbols';
 import { stallAt } from '../clock';
 import type { Issue, Packet } from '../packets';
 import { named } from '../report';
@@ -31,7 +32,7 @@ function landingHints({ code, flow }: Schedule): Hint[] {
     const byTarget = new Map<string, Set<Issue>>();
     for (const { settles, doubtful } of flow.stepsOfPacket(packet)) {
       if (doubtful || packet.opaque || !settles?.taken || !settles.issue) continue;
-      const target = printOperand(settles.issue.use.placed.operands[0]);
+      const target = asWritten(printOperand(settles.issue.use.placed.operands[0]));
       byTarget.set(target, (byTarget.get(target) ?? new Set()).add(settles.issue));
     }
     return [...byTarget].map(([target, issues]): Hint => {
