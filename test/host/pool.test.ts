@@ -85,6 +85,7 @@ test('a failure costs its own job, and a dead worker is replaced', async () => {
 
 test('inputs that JSON would confuse have different keys', () => {
   const inputs = [null, Number.NaN, 1 / 0, 0, -0, 1n, '1', {}, new Map([[1, 2]]), new Map([[1, 3]]), new Set([1])];
+  inputs.push(Uint8Array.of(1), Uint8Array.of(2), { 0: 1 });
   expect(new Set(inputs.map((input) => fingerprint([input]))).size).toBe(inputs.length);
 });
 

@@ -11,6 +11,7 @@ export function fingerprint(input: unknown): string {
     if (typeof value === 'bigint') return { bigint: String(value) };
     if (typeof value === 'number' && !Number.isFinite(value)) return { number: String(value) };
     if (Object.is(value, -0)) return { number: '-0' };
+    if (value instanceof Uint8Array) return { bytes: createHash('sha256').update(value).digest('base64') };
     return value instanceof Map || value instanceof Set ? { entries: [...value] } : value;
   });
   return createHash('sha256').update(json).digest('base64');

@@ -85,7 +85,7 @@ async function contentOf(buffer: BufferArgument, seed: number, source: Source, c
     throw new UsageError(msg('There is no file {file}. The path starts at the folder of the source.', { file }));
   if (/\.(bin|raw|pcm)$/i.test(file)) {
     checkSize(bytes.length, 'u8');
-    if (bytes.length % bytesOf(type) === 0) return bytes;
+    if (bytes.length % bytesOf(type) === 0) return new Uint8Array(bytes);
     throw new UsageError(msg('{file} does not hold a whole number of {type} values.', { file, type }));
   }
   const values: number[] = [];
