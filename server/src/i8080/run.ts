@@ -10,7 +10,7 @@ import { programStart, systemStart } from './cpm/layout';
 import { type Image, Machine } from './cpm/machine';
 import { flagNames, statusWord } from './cpu/flags';
 import { FlagMeter } from './cpu/meter';
-import { BC, DE, HL, SP, type State } from './cpu/state';
+import { Pair, type State } from './cpu/state';
 import { hex } from './isa/opcodes';
 import { diagnose } from './rules';
 import { runPanel, useJson, useSummary, usesByLine } from './views/counts';
@@ -50,8 +50,7 @@ function doubts({ firstPortAccess, firstUndocumented }: State, spanAt: (address:
 }
 
 function registersOf(cpu: State): Record<string, number> {
-  const [bc, de, hl, sp] = [BC, DE, HL, SP].map((pair) => cpu.pair(pair));
-  return { A: cpu.a, BC: bc, DE: de, HL: hl, SP: sp };
+  return { A: cpu.a, BC: cpu.pair(Pair.BC), DE: cpu.pair(Pair.DE), HL: cpu.pair(Pair.HL), SP: cpu.sp };
 }
 
 /** With no console, a program leaves its answer in the registers. */

@@ -16,7 +16,11 @@ const extent = (tokens: readonly Token[], whole: Word): Pick<Word, 'start' | 'en
 /** A byte may be written as a negative number. */
 function byteOf(assembly: Assembly, { value = 0 }: Operand, where: Pick<Word, 'start' | 'end'>): number {
   if (value > 0xff && value < 0xff00) {
-    assembly.report('constant-range', where, msg('{value} does not fit in a byte.', { value: hex(value) }));
+    assembly.report(
+      'constant-range',
+      where,
+      msg('{value} does not fit in a byte.', { value: `${hex(value)} (${value})` }),
+    );
   }
   return value & 0xff;
 }

@@ -75,7 +75,9 @@ const suffixRadix: Readonly<Record<string, number>> = { H: 16, O: 8, Q: 8, D: 10
 function numberOf(token: Token, radix: number): number {
   const text = token.text.toUpperCase().replaceAll('$', '');
   const prefixed = /^(?:X'|0X)([\dA-F]+)'?$/.exec(text);
-  const suffix = suffixRadix[text[text.length - 1]];
+  // In base 16, B and D are digits.
+  const last = text[text.length - 1];
+  const suffix = Number.isNaN(Number.parseInt(last, radix)) ? suffixRadix[last] : undefined;
   const [digits, base] = prefixed ? [prefixed[1], 16] : suffix ? [text.slice(0, -1), suffix] : [text, radix];
   let value = 0;
   for (const digit of digits) value = (value * base + Number.parseInt(digit, base)) % 0x10000;

@@ -15,8 +15,20 @@ export interface Line {
   readonly altered?: boolean;
 }
 
+/** Spelt out, as spreading a span costs several times as much, and this runs for every statement. */
+function placed(
+  { uri, line }: Pick<Span, 'uri' | 'line'>,
+  column: number,
+  endColumn: number,
+  expandedFrom?: Span,
+): Span {
+  return expandedFrom
+    ? { uri, line, column, endLine: line, endColumn, expandedFrom }
+    : lineSpan(uri, line, column, endColumn);
+}
+
 export function spanIn({ span, altered }: Line, start: number, end: number): Span {
-  return altered ? span : { ...span, column: start, endColumn: end };
+  return altered ? span : placed(span, start, end, span.expandedFrom);
 }
 
 interface Frame {
@@ -56,10 +68,10 @@ export class Input {
     if (expandedFrom && this.frames.filter(({ rounds }) => !rounds).length > limit) {
       refuse(expandedFrom, msg('Includes are nested past the limit of {limit}.', { limit }));
     }
-    const line = (index: number): Line => {
-      const span = lineSpan(uri, index, 0, lines[index].length);
-      return { text: lines[index], span: expandedFrom ? { ...span, expandedFrom } : span };
-    };
+    const line = (index: number): Line => ({
+      text: lines[index],
+      span: placed({ uri, line: index }, 0, lines[index].length, expandedFrom),
+    });
     this.frames.push({ count: lines.length, line, index: 0, conditionals: 0 });
   }
 
@@ -76,7 +88,7 @@ export class Input {
       line: (index) => {
         const { text: written, span, altered } = body[index];
         const text = substitute(written, frame.bindings ?? new Map(), this.dialect);
-        return { text, span: { ...span, expandedFrom }, altered: altered || text !== written };
+        return { text, span: placed(span, 0, span.endColumn, expandedFrom), altered: altered || text !== written };
       },
     };
     this.frames.push(frame);

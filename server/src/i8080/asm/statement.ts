@@ -2,6 +2,7 @@ import { forms } from '../isa/forms';
 import { type Dialect, keyOf } from './dialect';
 import { type Directive, directives, namesLabel } from './directives';
 import { operatorWords } from './expression';
+import { foreignOperations } from './foreign';
 import { namePart, nameStart, quoted, splitOperands, type Token, tokenize, type Word } from './tokens';
 
 export interface Label extends Word {
@@ -57,7 +58,8 @@ function isBareLabel(first: Word, text: string, { dialect, isMacro }: Vocabulary
   const atMargin = first.start === 0;
   if (!known(key)) {
     if (second) return known(nextKey) || (atMargin && !/^\s*,/.test(text.slice(second.end)));
-    return (atMargin || dialect === 'mac') && /^[\s\0- ]*(?:[;!]|$)/.test(text.slice(first.end));
+    const mayStandAlone = atMargin || (dialect === 'mac' && !foreignOperations.has(key));
+    return mayStandAlone && /^[\s\0- ]*(?:[;!]|$)/.test(text.slice(first.end));
   }
   if (!second) return false;
   // A word that one assembler reserves, such as PAGE or NAME, is a fine name to another.

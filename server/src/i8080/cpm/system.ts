@@ -1,5 +1,5 @@
 import { msg } from '../../core/message';
-import { B, C, DE, E, HL, memorySize, type State } from '../cpu/state';
+import { memorySize, Pair, Register, type State } from '../cpu/state';
 import { hex } from '../isa/opcodes';
 import type { Console } from './console';
 import type { Disk } from './disk';
@@ -34,10 +34,10 @@ export class System {
     const { cpu } = this;
     const biosCall = cpu.pc === layout.warmBootEntry ? 'WBOOT' : layout.biosCalls[cpu.pc - layout.biosEntries];
     if (cpu.pc === layout.bdosEntry) {
-      return deliver(this.bdos(cpu.get(C), cpu.pair(DE)), (result = 0) => {
-        cpu.setPair(HL, result);
+      return deliver(this.bdos(cpu.get(Register.C), cpu.pair(Pair.DE)), (result = 0) => {
+        cpu.setPair(Pair.HL, result);
         cpu.a = result;
-        cpu.set(B, result >> 8);
+        cpu.set(Register.B, result >> 8);
       });
     }
     if (biosCall) {
@@ -59,7 +59,7 @@ export class System {
         return this.console.read();
       case 'CONOUT':
       case 'LIST':
-        this.console.write(this.cpu.get(C));
+        this.console.write(this.cpu.get(Register.C));
         return undefined;
       case 'LISTST':
         return 0xff;
@@ -70,7 +70,7 @@ export class System {
 
   private bdos(call: number, parameter: number): Reply {
     const { cpu, console } = this;
-    const byte = cpu.get(E);
+    const byte = cpu.get(Register.E);
     switch (call) {
       case 0:
         this.ended = true;

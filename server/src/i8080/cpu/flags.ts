@@ -24,6 +24,8 @@ export const flagNames = (mask: number): string =>
 const evenParity = new Uint8Array(256).fill(1);
 for (let byte = 1; byte < 256; byte++) evenParity[byte] = evenParity[byte >> 1] ^ (byte & 1);
 
+const resultFlags = evenParity.map((even, byte) => (byte & S) | (byte === 0 ? Z : 0) | (even ? P : 0));
+
 /** All that an instruction knows about how flags are kept. */
 export interface Flags {
   /** 0 or 1. Read often and set on its own, so it is never put off. */
@@ -51,42 +53,34 @@ export function statusWord(flags: Flags): number {
   );
 }
 
-/** The reference: every flag is worked out when it is set. */
+/** The reference: every flag is worked out when it is set, by table where that is quicker. */
 class EagerFlags implements Flags {
   carry = 0;
-  private negative = false;
-  private nil = false;
-  private even = false;
-  private digitCarry = false;
+  private status = 0;
 
   sign(): boolean {
-    return this.negative;
+    return (this.status & S) !== 0;
   }
 
   zero(): boolean {
-    return this.nil;
+    return (this.status & Z) !== 0;
   }
 
   parity(): boolean {
-    return this.even;
+    return (this.status & P) !== 0;
   }
 
   halfCarry(): boolean {
-    return this.digitCarry;
+    return (this.status & AC) !== 0;
   }
 
   record(result: number, left: number, right: number, carryIn: number): void {
-    this.negative = result >= 0x80;
-    this.nil = result === 0;
-    this.even = evenParity[result] === 1;
-    this.digitCarry = (left & 15) + (right & 15) + carryIn > 15;
+    // A carry out of the low digit lands on the very bit of AC.
+    this.status = resultFlags[result] | (((left & 15) + (right & 15) + carryIn) & AC);
   }
 
   restore(status: number): void {
-    this.negative = (status & S) !== 0;
-    this.nil = (status & Z) !== 0;
-    this.even = (status & P) !== 0;
-    this.digitCarry = (status & AC) !== 0;
+    this.status = status;
     this.carry = status & CY;
   }
 }

@@ -12,20 +12,27 @@ export interface FlagUse {
   readonly values: { set: number; read: number }[];
 }
 
-/** The counters of an address. Then come those of the values that were read, one for each flag. */
-const [SETS, READS, USEFUL, CARRIES, OTHERS, VALUES] = [0, 1, 2, 3, 4, 5];
-const stride = VALUES + flagTable.length;
+/** The counters of an address. From `Values` on there is one for each flag, of its values that were read. */
+enum Counter {
+  SetCarry,
+  SetOthers,
+  SetAll,
+  Reads,
+  Useful,
+  Values,
+  Count = Values + 5,
+}
 
 /** The counter of the values read, by a flag's bit. */
 const valueCounter = new Uint8Array(256);
-for (const [index, { flag }] of flagTable.entries()) valueCounter[flag] = VALUES + index;
+for (const [index, { flag }] of flagTable.entries()) valueCounter[flag] = Counter.Values + index;
 
 /**
  * Follows each flag's value from the instruction that set it to the first that reads it.
  * The 8080 sets carry, the other four together, or all five; so at most two setters have values standing.
  */
 export class FlagMeter {
-  private readonly counters = new Float64Array(memorySize * stride);
+  private readonly counters = new Float64Array(memorySize * Counter.Count);
   private carrySetter = 0;
   private othersSetter = 0;
   /** Flags whose standing value has not been read. */
@@ -36,17 +43,10 @@ export class FlagMeter {
   private withCarry = 0;
 
   set(address: number, flags: number): void {
-    const { counters } = this;
-    const at = address * stride;
-    counters[at + SETS]++;
-    if (flags !== CY) {
-      counters[at + OTHERS]++;
-      this.othersSetter = at;
-    }
-    if (flags & CY) {
-      counters[at + CARRIES]++;
-      this.carrySetter = at;
-    }
+    const at = address * Counter.Count;
+    this.counters[at + (flags === CY ? Counter.SetCarry : flags & CY ? Counter.SetAll : Counter.SetOthers)]++;
+    if (flags !== CY) this.othersSetter = at;
+    if (flags & CY) this.carrySetter = at;
     this.withCarry = flags & CY ? flags : CY;
     this.fresh |= flags;
     this.idle |= flags;
@@ -54,13 +54,13 @@ export class FlagMeter {
 
   read(address: number, flags: number): void {
     const { counters } = this;
-    counters[address * stride + READS]++;
+    counters[address * Counter.Count + Counter.Reads]++;
     for (let left = flags & this.fresh; left !== 0; left &= left - 1) {
       const flag = left & -left;
       const setter = flag === CY ? this.carrySetter : this.othersSetter;
       counters[setter + valueCounter[flag]]++;
       if (this.idle & flag) {
-        counters[setter + USEFUL]++;
+        counters[setter + Counter.Useful]++;
         this.idle &= flag & this.withCarry ? ~this.withCarry : CY;
       }
     }
@@ -71,15 +71,21 @@ export class FlagMeter {
   use(addresses: Iterable<number> = new Uint8Array(memorySize).keys()): FlagUse {
     const use: FlagUse = { set: 0, read: 0, unread: 0, values: flagTable.map(() => ({ set: 0, read: 0 })) };
     for (const address of addresses) {
-      const at = address * stride;
+      const at = address * Counter.Count;
       const { counters } = this;
-      if (counters[at + SETS] + counters[at + READS] === 0) continue;
-      use.set += counters[at + SETS];
-      use.read += counters[at + READS];
-      use.unread += counters[at + SETS] - counters[at + USEFUL];
+      const [carry, others, all] = [
+        counters[at + Counter.SetCarry],
+        counters[at + Counter.SetOthers],
+        counters[at + Counter.SetAll],
+      ];
+      const set = carry + others + all;
+      if (set + counters[at + Counter.Reads] === 0) continue;
+      use.set += set;
+      use.read += counters[at + Counter.Reads];
+      use.unread += set - counters[at + Counter.Useful];
       for (const [index, { flag }] of flagTable.entries()) {
-        use.values[index].set += counters[at + (flag === CY ? CARRIES : OTHERS)];
-        use.values[index].read += counters[at + VALUES + index];
+        use.values[index].set += all + (flag === CY ? carry : others);
+        use.values[index].read += counters[at + Counter.Values + index];
       }
     }
     return use;

@@ -1,9 +1,12 @@
 import { createFlags, type FlagMode, type Flags } from './flags';
 
-/** Registers and pairs, numbered as in an opcode. M is the byte that HL points to. */
-export const registerNames = ['B', 'C', 'D', 'E', 'H', 'L', 'M', 'A'] as const;
-export const [B, C, D, E, H, L, M, A] = registerNames.keys();
-export const [BC, DE, HL, SP] = [0, 1, 2, 3];
+/** Numbered as in an opcode. M is the byte that HL points to. The bundler writes an enum's values into the code. */
+// biome-ignore format: a list
+export enum Register { B, C, D, E, H, L, M, A }
+// biome-ignore format: a list
+export enum Pair { BC, DE, HL, SP }
+
+export const registerNames = Array.from({ length: 8 }, (_, register) => Register[register]);
 
 export const memorySize = 0x10000;
 
@@ -26,28 +29,28 @@ export class State {
   }
 
   get a(): number {
-    return this.registers[A];
+    return this.registers[Register.A];
   }
 
   set a(value: number) {
-    this.registers[A] = value;
+    this.registers[Register.A] = value;
   }
 
   get(register: number): number {
-    return register === M ? this.memory[this.pair(HL)] : this.registers[register];
+    return register === Register.M ? this.memory[this.pair(Pair.HL)] : this.registers[register];
   }
 
   set(register: number, value: number): void {
-    if (register === M) this.memory[this.pair(HL)] = value;
+    if (register === Register.M) this.memory[this.pair(Pair.HL)] = value;
     else this.registers[register] = value;
   }
 
   pair(pair: number): number {
-    return pair === SP ? this.sp : (this.registers[2 * pair] << 8) | this.registers[2 * pair + 1];
+    return pair === Pair.SP ? this.sp : (this.registers[2 * pair] << 8) | this.registers[2 * pair + 1];
   }
 
   setPair(pair: number, value: number): void {
-    if (pair === SP) this.sp = value & 0xffff;
+    if (pair === Pair.SP) this.sp = value & 0xffff;
     else {
       this.registers[2 * pair] = value >> 8;
       this.registers[2 * pair + 1] = value;
@@ -63,7 +66,7 @@ export class State {
     this.memory[(address + 1) & 0xffff] = value >> 8;
   }
 
-  /** A copy of some memory. Like every access, it wraps round at the top. */
+  /** Register.A copy of some memory. Like every access, it wraps round at the top. */
   bytes(address: number, length: number): Uint8Array {
     return Uint8Array.from({ length }, (_, offset) => this.memory[(address + offset) & 0xffff]);
   }
@@ -81,10 +84,5 @@ export class State {
     const value = this.word(this.sp);
     this.sp = (this.sp + 2) & 0xffff;
     return value;
-  }
-
-  call(address: number): void {
-    this.push(this.pc);
-    this.pc = address;
   }
 }

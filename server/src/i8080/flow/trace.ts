@@ -9,26 +9,20 @@ export interface Trace {
   readonly lost: Node[];
 }
 
-/** Inside a routine that the search entered by its call, a return leads only back to that call. */
+/** Inside a routine that the search entered from a call, the way out leads only back to that call. */
 interface Step {
   readonly node: Node;
   readonly nested: boolean;
 }
 
-/** Takes each step once. Says whether it got to the end within `most` steps. */
-function search(
-  start: Step,
-  visit: (step: Step, add: (step: Step) => void) => void,
-  most = Number.POSITIVE_INFINITY,
-): boolean {
-  const seen = new Set<number>();
+/** Takes each step that `seen` does not hold yet. */
+function search(start: Step, seen: Set<number>, visit: (step: Step, add: (step: Step) => void) => void): void {
   drain([start], (step, add) => {
     const key = 2 * step.node.index + Number(step.nested);
-    if (seen.has(key) || seen.size > most) return;
+    if (seen.has(key)) return;
     seen.add(key);
     visit(step, add);
   });
-  return seen.size <= most;
 }
 
 /** Visits the instructions that `neighbours` leads to, short of those that `seen` already holds. */
@@ -50,34 +44,40 @@ const inOrder = (nodes: Set<Node>): Node[] => [...nodes].sort((a, b) => a.index 
 
 /** Who may read the value that an instruction gives a flag. */
 export function readersOf(flow: Flow, setter: Node, flag: number): Trace {
-  const [found, lost, walked] = [new Set<Node>(), new Set<Node>(), new Set<Node>()];
-  if (setter.next === 'unknown') lost.add(setter);
-  if (isNode(setter.next)) {
-    search({ node: setter.next, nested: false }, ({ node, nested }, add) => {
-      const { operation, callee } = node;
-      const go = (place: Place | undefined, inside: boolean, from = node): void => {
-        if (place === 'unknown') lost.add(from);
-        if (isNode(place)) add({ node: place, nested: inside });
-      };
-      if (node.patch) lost.add(node);
-      if (operation.reads & flag) found.add(node);
-      if (operation.sets & flag) return;
-      go(callee, true);
-      go(node.jump, nested);
-      if (!callee || isConditional(operation) || flow.passes(callee) & flag) go(node.next, nested);
-      if (flow.discipline.strays(node)) lost.add(node);
-      if (!node.returns || nested) return;
-      walk(
-        node,
-        walked,
-        ({ before }) => before,
-        ({ open, callers }) => {
-          if (open) lost.add(node);
-          for (const caller of callers) go(caller.next, false, caller);
-        },
-      );
-    });
-  }
+  const [found, lost, walked, seen] = [new Set<Node>(), new Set<Node>(), new Set<Node>(), new Set<number>()];
+  let lastReturn = setter;
+  const visit = ({ node, nested }: Step, add: (step: Step) => void): void => {
+    const { operation, callee } = node;
+    const go = (place: Place | undefined, inside: boolean): void => {
+      if (place === 'unknown') lost.add(node);
+      if (isNode(place)) add({ node: place, nested: inside });
+    };
+    if (node.patch) lost.add(node);
+    if (operation.reads & flag) found.add(node);
+    if (operation.sets & flag) return;
+    go(callee, true);
+    go(node.jump, nested);
+    if (!callee || isConditional(operation) || flow.passes(callee) & flag) go(node.next, nested);
+    if (flow.discipline.strays(node)) lost.add(node);
+    if (node.returns && !nested) lastReturn = node;
+  };
+  // From the setter on, and then from each call that the value comes back to.
+  drain([setter], (start, add) => {
+    const { next } = start;
+    if (next === 'unknown') lost.add(start);
+    if (!isNode(next)) return;
+    search({ node: next, nested: false }, seen, visit);
+    if (!(flow.passes(next) & flag)) return;
+    walk(
+      next,
+      walked,
+      ({ before }) => before,
+      ({ open, callers }) => {
+        if (open) lost.add(lastReturn);
+        for (const caller of callers) add(caller);
+      },
+    );
+  });
   return { found: inOrder(found), lost: inOrder(lost) };
 }
 
@@ -89,11 +89,12 @@ export interface Origins extends Trace {
 }
 
 /** Who may have set the flag that stands before an instruction. */
-export function settersOf(flow: Flow, reader: Node, flag: number, mostSteps?: number): Origins {
-  const [found, lost, walked] = [new Set<Node>(), new Set<Node>(), new Set<Node>()];
+export function settersOf(flow: Flow, reader: Node, flag: number, mostSteps = Number.POSITIVE_INFINITY): Origins {
+  const [found, lost, walked, seen] = [new Set<Node>(), new Set<Node>(), new Set<Node>(), new Set<number>()];
   let circles = false;
-  const fits = (): boolean => walked.size <= (mostSteps ?? walked.size);
+  const fits = (): boolean => walked.size + seen.size <= mostSteps;
   const visit = ({ node, nested }: Step, add: (step: Step) => void): void => {
+    if (!fits()) return;
     if (!nested) {
       if (node.open) lost.add(node);
       for (const caller of node.callers) add({ node: caller, nested });
@@ -123,6 +124,6 @@ export function settersOf(flow: Flow, reader: Node, flag: number, mostSteps?: nu
       }
     }
   };
-  const complete = search({ node: reader, nested: false }, visit, mostSteps) && fits();
-  return { found: inOrder(found), lost: inOrder(lost), circles, complete };
+  search({ node: reader, nested: false }, seen, visit);
+  return { found: inOrder(found), lost: inOrder(lost), circles, complete: fits() };
 }

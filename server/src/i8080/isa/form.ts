@@ -1,5 +1,5 @@
 import type { Message } from '../../core/message';
-import { registerNames, type State } from '../cpu/state';
+import { registerNames } from '../cpu/state';
 
 export interface OperandKind {
   /** As signature help shows it. */
@@ -23,8 +23,13 @@ export const operandKinds = {
   address: { name: 'address', bytes: 2 },
 } as const satisfies Record<string, OperandKind>;
 
-/** Runs with the program counter past the instruction. `data` is the two bytes after the opcode. */
-export type Meaning = (cpu: State, opcode: number, data: number) => void;
+/** What an instruction does: a case of the interpreter's one switch, which small numbers make a jump table. */
+// biome-ignore format: a list
+export enum Action {
+  Mov, Mvi, Lxi, Lda, Sta, Lhld, Shld, Ldax, Stax, Xchg, Xthl, Sphl, Push, Pop,
+  Add, Adc, Sub, Sbb, And, Xor, Or, Compare, Inr, Dcr, Inx, Dcx, Dad, Daa, Rlc, Rrc, Ral, Rar, Cma, Stc, Cmc,
+  Jump, Call, Return, JumpIf, CallIf, ReturnIf, Rst, Pchl, Nop, Halt, Interrupts, In, Out,
+}
 
 /** One mnemonic, as the assembler, the interpreter, the flow analysis and the editor all see it. */
 export interface Form {
@@ -40,7 +45,7 @@ export interface Form {
   /** Where control goes, if not to the next instruction. With `reads`, it goes there only on that condition. */
   readonly transfer?: 'jump' | 'call' | 'return' | 'indirect' | 'halt';
   readonly summary: Message;
-  readonly meaning: Meaning;
+  readonly action: Action;
 }
 
 /** What a conditional call or return costs on top when it is taken. */

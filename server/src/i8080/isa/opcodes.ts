@@ -1,5 +1,5 @@
 import { allFlags } from '../cpu/flags';
-import { type Form, type Meaning, takenCycles } from './form';
+import { type Form, takenCycles } from './form';
 import { forms } from './forms';
 
 /** A form with its fields filled in. */
@@ -14,7 +14,6 @@ export interface Operation {
   readonly cyclesTaken: number;
   readonly sets: number;
   readonly reads: number;
-  readonly meaning: Meaning;
 }
 
 function operationsOf(form: Form): Operation[] {
@@ -37,7 +36,6 @@ function operationsOf(form: Form): Operation[] {
       cyclesTaken: cycles + (form.transfer && form.transfer !== 'jump' && form.reads ? takenCycles : 0),
       sets: form.mnemonic === 'POP' ? moved : (form.sets ?? 0),
       reads: form.mnemonic === 'PUSH' ? moved : (form.reads ?? 0),
-      meaning: form.meaning,
     };
   });
 }
@@ -54,12 +52,7 @@ function decodeAll(): Operation[] {
   const table: Operation[] = new Array(256);
   for (const operation of [...forms.values()].flatMap(operationsOf)) table[operation.opcode] = operation;
   for (const [documented, others] of aliases) {
-    const operation = table[documented];
-    const meaning: Meaning = (cpu, opcode, data) => {
-      cpu.firstUndocumented ??= (cpu.pc - operation.size) & 0xffff;
-      operation.meaning(cpu, opcode, data);
-    };
-    for (const opcode of others) table[opcode] = { ...operation, opcode, meaning };
+    for (const opcode of others) table[opcode] = table[documented];
   }
   return table;
 }

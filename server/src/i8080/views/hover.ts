@@ -62,7 +62,7 @@ function instructionBlocks(flow: Flow, all: readonly Node[]): Block[] {
   const reads = union(nodes, (node) => node.operation.reads);
   const blocks: Block[] = [
     paragraph(
-      { text: instruction.text, code: true, strong: true },
+      { text: all.length > 1 ? operation.form.mnemonic : instruction.text, code: true, strong: true },
       msg('{summary}. {cost}.', { summary: operation.form.summary, cost: costText(operation) }),
     ),
   ];

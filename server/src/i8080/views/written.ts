@@ -1,4 +1,4 @@
-import { origin, type Source, type Span } from '../../core/source';
+import { lineSpan, origin, type Source, type Span } from '../../core/source';
 import type { Item } from '../../core/view';
 import type { Node } from '../flow/graph';
 import type { Flow } from '../flow/liveness';
@@ -13,12 +13,12 @@ export interface Written {
 export function writtenInstructions({ uri }: Source, { nodes }: Flow): Map<number, Written[]> {
   const lines = new Map<number, Written[]>();
   for (const node of nodes) {
-    const { expandedFrom, ...span } = node.instruction.span;
+    const { span } = node.instruction;
     if (span.uri !== uri) continue;
     const onLine = lines.get(span.line) ?? [];
-    const same = expandedFrom && onLine.find((written) => written.span.column === span.column);
+    const same = onLine.find((written) => written.span.column === span.column);
     if (same) same.nodes.push(node);
-    else onLine.push({ span, nodes: [node] });
+    else onLine.push({ span: lineSpan(uri, span.line, span.column, span.endColumn), nodes: [node] });
     lines.set(span.line, onLine);
   }
   return lines;
