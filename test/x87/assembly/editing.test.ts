@@ -60,11 +60,12 @@ describe('hints', () => {
 test('a hover gives Intel’s meaning of an AT&T instruction, and the stack around it', async () => {
   const { analysis, at: position } = await at('flds a / flds b / fsu‸brp');
   expect(shown(analysis.hover(position).blocks)).toMatchInlineSnapshot(`
-    "FSUBRP In Intel’s manuals it is FSUBP. Subtracts.
+    "FSUBRP Subtracts. In Intel’s manuals it is FSUBP.
     ST1 ← ST1 - ST0 Pops 1 value.
+    FPU stack: 2 values, then 1 value
 
-         Before: 2 values  After: 1 value
-    ST0  b                 a - b
+         Before  After
+    ST0  b       a - b
     ST1  a"
   `);
 });

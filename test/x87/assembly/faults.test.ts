@@ -31,6 +31,11 @@ describe('faults', () => {
     ],
     ['a later branch evens them out', 'f: jz .a / fld1 / .a: jz .b / fstp st0 / .b: ret', ['3 info imbalance']],
     ['FINIT does not', 'f: jz .a / fld1 / .a: nop / finit / ret', ['3 warning imbalance']],
+    [
+      'nor does the same leak, a pass later',
+      'f: fldz / fstp st0 / .a: jz .b / fld1 / .b: loop .a / ret',
+      ['4 warning overflow', '5 warning imbalance', '6 warning imbalance'],
+    ],
     ['a loop grows', 'f: fldz / .a: fld1 / loop .a / ret', ['2 warning overflow', '3 warning imbalance']],
     ['a loop drains', `f: ${loads(2)} / .a: fstp st0 / loop .a / ret`, ['3 warning underflow', '4 warning imbalance']],
     ['a loop is even', 'f: fldz / .a: fld1 / faddp / loop .a / ret', []],
@@ -128,6 +133,7 @@ describe('flow', () => {
 describe('unknown depths', () => {
   test.for<[string, string, string[]]>([
     ['a macro from elsewhere', 'main: LOAD a, b / faddp / ret', ['1 info not-modelled']],
+    ['one with no operands', 'main: nop /  LOAD / fchs / ret', ['2 info not-modelled']],
     [
       'and its missing file',
       '%include "m.inc" / main: LOAD / fchs / ret',

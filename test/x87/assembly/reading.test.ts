@@ -108,9 +108,14 @@ describe('MASM', () => {
       '.code / top TEXTEQU <st(0)> / n = 2 / fld1 / REPT n / fld top / ENDM / FOR v, <a, b> / fld v / ENDM',
       '[5] b | a | 1 | 1 | 1',
     ],
+    [
+      'names that are reserved elsewhere',
+      '.code / fld r8 / fadd st9 / jmp label / fld1 / label: fchs',
+      '[1] -(r8 + st9)',
+    ],
     ['.IF', '.code / .IF eax / fld1 / .ELSEIF ebx / fld1 / .ELSE / fld1 / .ENDIF / fchs', '[1] -1'],
     ['.WHILE', '.code / .WHILE 1 / fld1 / .BREAK .IF eax / fstp st / .ENDW / fchs', '[1] -1'],
-    ['data', '.data / p POINT <1, 2> / fld1 REAL8 1.0 / .code / f PROC / mov byte ptr [eax], 1 / fldz', '[1] 0'],
+    ['data', '.data / p POINT <1, 2> / padding db 0 / .code / f PROC / mov byte ptr [eax], 1 / fldz', '[1] 0'],
   ]);
 
   test.for<[string, string[]]>([
@@ -133,6 +138,10 @@ describe('mistakes', () => {
   ])('%s gives one error, and none after it', async ([line, message]) => {
     const { diagnostics } = await analysisOf(`main: nop / ${line} / faddp / ret`);
     expect(diagnostics.map((each) => `${each.severity}: ${words(each.message)}`)).toEqual([`error: ${message}`]);
+  });
+
+  test('a macro that only another configuration defines is no typo', async () => {
+    expect(await findings('%ifdef A / %macro fsqr 1 / %endmacro / %endif / f: fsqr x / ret')).toEqual([]);
   });
 
   test('what a missing header may define is no error', async () => {

@@ -42,7 +42,7 @@ export const returnsComplex = (name: string, { bits }: Dialect): boolean =>
   bits !== 32 && /^_*(?:c(?:a?(?:sin|cos|tan)h?|exp|log(?:10)?|pow|sqrt|proj|onj)l|(?:mul|div)xc3)$/.test(name);
 
 /** Of a call or a jump that leaves the file, or of a macro that cannot be seen. */
-export function calleeOf({ kind, destination, mnemonic }: Instruction, { assembler, bits }: Dialect): Callee {
+export function calleeOf({ kind, destination, mnemonic, text }: Instruction, { assembler, bits }: Dialect): Callee {
   const written = (kind === 'hidden' ? mnemonic : destination) ?? '';
   const name = written.toLowerCase().replace(/^(?:_+(?:isoc\d\d_)?|crt_)|@\d+$/g, '');
   const result = resultOf(name);
@@ -55,7 +55,8 @@ export function calleeOf({ kind, destination, mnemonic }: Instruction, { assembl
   if (result === 'float') return { kind: 'c', results: bits && Number(bits === 32), atMost: 1 };
   if (result) return { kind: 'c', results: Number(result === 'extended'), atMost: 1 };
   // GNU as serves C compilers. Programs for the other assemblers often have conventions of their own.
-  return assembler === 'gas' && kind === 'call'
+  const linksWithC = assembler === 'gas' || /\.\.plt$/i.test(text);
+  return linksWithC && kind === 'call'
     ? { kind: 'c', atMost: bits === 32 && destination ? 1 : 2 }
     : { kind: 'unknown' };
 }

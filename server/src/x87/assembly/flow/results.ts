@@ -15,17 +15,16 @@ function fitOf(nodes: readonly Node[], call: number, results: number, isMost: bo
   let pinned = isMost;
   for (const { at, tags, emptied } of pending) {
     if (seen.has(at)) continue;
-    if (seen.add(at).size > reach) return 'enough';
+    if (seen.add(at).size > reach) break;
     const { instruction, edges, callee, calls, escapes } = nodes[at];
     const { kind, effect = {} } = instruction;
     const depth = depthOf(tags).most;
     if (faultOf(tags, effect)?.kind === 'underflow') return 'too few';
-    // Code that is not followed here may be what takes the result.
-    if (calls !== undefined || effect.leaves || (callee && callee.kind !== 'c' && callee.kind !== 'exits'))
-      return 'enough';
+    const hands = calls !== undefined || callee !== undefined || escapes || effect.leaves !== undefined;
     if (callee?.kind === 'c' || (kind === 'return' && depth > 0 && emptied)) pinned = true;
-    else if (escapes || (kind === 'return' && depth === 0 && !isMost)) return 'enough';
-    if (callee && kind === 'call') continue;
+    // Code that is not followed here may be what takes the result.
+    else if (results === 0 && callee?.kind !== 'exits' && (hands || kind === 'return')) return 'enough';
+    if (hands && kind !== 'branch') continue;
     for (const edge of edges.slice(0, reach)) {
       pending.push({ at: edge.to, tags: along(edge, after(tags, effect)), emptied: emptied || depth === 0 });
     }

@@ -31,12 +31,12 @@ export function codeLines({ lines }: Source, count = sample.lines): string[] {
     .filter((line) => line !== '');
 }
 
-function assemblerOf(code: readonly string[], { text }: Source): Assembler {
+function assemblerOf(code: readonly string[], { lines }: Source): Assembler {
   if (code.some((line) => /^\.(?:intel|att)_syntax\b/.test(line))) return 'gas';
   const [gas, nasm, masm] = Object.values(marks).map((mark) => code.filter((line) => mark.test(line)).length);
   if (gas > nasm && gas > masm) return 'gas';
   if (masm > nasm) return 'masm';
-  return nasm === 0 && /(?:^|\s)#/.test(text) ? 'gas' : 'nasm';
+  return nasm === 0 && lines.slice(0, sample.lines).some((line) => /^[^;]*#/.test(line)) ? 'gas' : 'nasm';
 }
 
 export function dialectOf(source: Source): Dialect {

@@ -27,8 +27,9 @@ export function readFpu(written: Operation, given: readonly Operand[], assembler
   // NASM alone lets these go without an operand.
   const operands = assembler === 'nasm' && given.length === 0 && /^f(?:ld|stp?)$/.test(mnemonic) ? [1] : given;
   const places = operands.filter((operand) => typeof operand === 'string');
+  // In 32-bit Intel syntax, `r8` is a name like any other.
   const isCpuRegister = (place: string): boolean =>
-    (!att || place[0] === '%') && generalRegister.test(place.replace('%', ''));
+    (att ? place[0] === '%' : !/^r/i.test(place)) && generalRegister.test(place.replace('%', ''));
   if (places.some(isCpuRegister) && !written.forms.includes('ax')) {
     return {
       problem: msg('{mnemonic} cannot reach a general register. Go through memory.', { mnemonic }),

@@ -9,7 +9,7 @@ const decoration = /^(?:(?:[dqtf]?word|t?byte|real(?:4|8|10))|ptr|short|near|far
 function registerOf(tokens: readonly Token[], att: boolean, definitions: Definitions): number | undefined {
   const prefixed = tokens[0]?.text === '%';
   const [name, ...index] = prefixed ? tokens.slice(1) : tokens;
-  const digit = /^st(\d?)$/.exec(lower(name))?.[1];
+  const digit = /^st([0-7]?)$/.exec(lower(name))?.[1];
   if (digit === undefined || (att && !prefixed)) return undefined;
   if (index.length === 0) return Number(digit);
   return digit === '' && index[0].text === '(' ? (definitions.valueOf(index) ?? Number.NaN) : undefined;

@@ -34,6 +34,7 @@ class Reader implements Sink {
   /** The last instruction that could be read leads on to the next. */
   private runsOn = false;
   private att: boolean;
+  private macroNames: ReadonlySet<string> | undefined;
 
   constructor(
     private readonly source: Source,
@@ -80,10 +81,10 @@ class Reader implements Sink {
     const following = lower(tokens[2]) === 'ptr' ? undefined : followingMeaning[assembler](lower(second));
     const operation = operationNamed(word);
     const kind = operation ? undefined : cpuKindOf(word);
-    const isDeclaration =
-      following && (following !== 'data' || /^(?:d.|res.)$/.test(lower(second)) || !(operation || kind));
+    // `fld qword [x]` and `jmp label` declare nothing, but `padding db 0` does, though it reads like a mnemonic.
+    const declares = !(operation || kind) || /^(?:d.|res.|proc|endp)$/.test(lower(second));
 
-    if (isDeclaration && isWord(head)) this.directive(following, head, tokens.slice(2), line);
+    if (following && declares && isWord(head)) this.directive(following, head, tokens.slice(2), line);
     else if (operation) this.fpu(operation, tokens, written.slice(start), line.span);
     else if (kind) this.cpu(kind, tokens, written, line.span);
     else if (assembler !== 'masm' || !this.structured.read(line)) this.other({ tokens, span: line.span });
@@ -154,12 +155,11 @@ class Reader implements Sink {
     const word = lower(head);
     const { assembler } = this.dialect;
     if (word === '.intel_syntax' || word === '.att_syntax') this.att = word === '.att_syntax';
-    if (word === '.type' && tokens.some((token) => /func/i.test(token.text)))
-      this.links.declare(second, { procedure: true });
+    if (word === '.type' && /func/i.test(textOf(tokens.slice(2)))) this.links.declare(second, { procedure: true });
     if (word === '.cfi_endproc' || word === '.exit') this.emit('end', span, '');
     const meaning = leadingMeaning[assembler](word);
     const startsInstruction = second && (operationNamed(lower(second)) || cpuKindOf(lower(second)));
-    const lone = !second && this.missingIncludes.length === 0 && !misspelt(word);
+    const lone = !second && head.span.column === 0 && this.missingIncludes.length === 0 && !misspelt(word);
     if (meaning) {
       const named = meaning === 'procedure' || meaning === 'label';
       const ideal = named && isWord(second);
@@ -168,18 +168,24 @@ class Reader implements Sink {
       // NASM needs no colon after a label.
       this.label(head, span);
       if (second) this.statement({ tokens: tokens.slice(1), span }, tokens.slice(1));
-    } else if (this.inData)
-      this.directive('data', assembler === 'masm' && isWord(second) ? head : undefined, tokens.slice(1), {
-        tokens,
-        span,
-      });
-    else this.unknown(tokens, span);
+    } else if (this.inData) {
+      // A macro, or in MASM an instance of a structure.
+      this.data(assembler === 'masm' && isWord(second) ? head : undefined, tokens.slice(1), span);
+    } else this.unknown(tokens, span);
+  }
+
+  /** Its definition may stand in a missing file, or in an arm of a conditional that was not read. */
+  private mayBeMacro(name: string): boolean {
+    const definition = /(?:macro|define)[ \t]+(f\w+)|\b(f\w+)[ \t]+macro\b/gi;
+    this.macroNames ??= new Set(
+      Array.from(this.source.text.matchAll(definition), ([, after, before]) => (after ?? before).toLowerCase()),
+    );
+    return this.missingIncludes.length > 0 || this.macroNames.has(name.toLowerCase());
   }
 
   private unknown(tokens: readonly Token[], span: Span): void {
     const name = tokens[0].text;
-    const meant =
-      this.missingIncludes.length === 0 && tokens[1]?.text !== '(' ? misspelt(name.toLowerCase()) : undefined;
+    const meant = tokens[1]?.text === '(' || this.mayBeMacro(name) ? undefined : misspelt(name.toLowerCase());
     const why = meant
       ? undefined
       : msg('{name} is not an instruction that Slotwise knows, or a macro that it can see.', { name });

@@ -56,7 +56,7 @@ function explanation({ mnemonic = '', operation, effect, why }: Instruction): Bl
   ];
   const [written, intel] = [mnemonic, operation.mnemonic].map((name) => name.toUpperCase());
   const swapped = written === intel ? [] : [msg('In Intel’s manuals it is {intel}.', { intel })];
-  const title = paragraph({ text: written, strong: true }, ...swapped, operation.summary);
+  const title = paragraph({ text: written, strong: true }, operation.summary, ...swapped);
   return steps.length > 0 ? [title, paragraph(...steps)] : [title];
 }
 
@@ -68,16 +68,17 @@ export function stackHover(stacks: Stacks, position: Position): Hover | undefine
   const { instruction } = stacks.nodes[last];
   const changes = first !== last || (stacks.matters(last) && instruction.kind !== 'return');
   const shown = changes ? [stacks.at(first, 'before'), stacks.at(last, 'after')] : [stacks.at(first, 'before')];
-  const depths = shown.map(({ tags }) => (isKnown(tags) ? describeDepth(tags) : msg('depth unknown')));
-  const columns = changes
-    ? [msg('Before: {depth}', { depth: depths[0] }), msg('After: {depth}', { depth: depths[1] })]
-    : [msg('FPU stack: {depth}', { depth: depths[0] })];
+  const [depth, later] = shown.map(({ tags }) => (isKnown(tags) ? describeDepth(tags) : msg('depth unknown')));
   const rows = registersUpTo(Math.max(...shown.map(({ values }) => values.length))).map((register) => ({
     cells: [`ST${register}`, ...shown.map((stack) => cellOf(stack, register))],
   }));
-  const stack: Block =
-    rows.length > 0
-      ? { kind: 'table', columns: ['', ...columns], rows }
-      : paragraph(msg('FPU stack: {depth}', { depth: depths[depths.length - 1] }));
-  return { span: origin(instruction.span), blocks: [...(first === last ? explanation(instruction) : []), stack] };
+  const blocks = first === last ? explanation(instruction) : [];
+  blocks.push(
+    paragraph(
+      changes ? msg('FPU stack: {depth}, then {later}', { depth, later }) : msg('FPU stack: {depth}', { depth }),
+    ),
+  );
+  const columns = changes ? ['', msg('Before'), msg('After')] : ['', msg('Value')];
+  if (rows.length > 0) blocks.push({ kind: 'table', columns, rows });
+  return { span: origin(instruction.span), blocks };
 }
