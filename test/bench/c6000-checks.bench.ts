@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { analyzeChecks } from '../../server/src/c6000/check/analysis';
 import { packetsOf } from '../../server/src/c6000/check/packets';
 import type { figuresOf } from '../../server/src/c6000/check/view/loop';
@@ -17,6 +18,8 @@ import { contextOf } from '../support/language';
 import { gnuPacket, gnuSpellings, isPlantable, plantings } from './c6000-planted';
 import { twins } from './c6000-twins';
 
+const command = path.join(__dirname, '../../dist/slotwise.js');
+
 /** TI's libraries are named for their processor. */
 function filesOf(folder: string) {
   return readdirSync(folder).map((name) => {
@@ -32,21 +35,26 @@ type File = ReturnType<typeof filesOf>[number];
 async function diagnostics(title: string, files: File[]) {
   const lines = files.reduce((sum, { source }) => sum + source.lines.length, 0);
   const counts = new Map<string, number>();
-  const started = process.cpuUsage();
   for (const { name, source, context } of files) {
     for (const { severity, code, span, message } of (await c6000.analyze(source, context)).diagnostics) {
       counts.set(`${severity} ${code}`, (counts.get(`${severity} ${code}`) ?? 0) + 1);
       if (severity === 'error') console.log(`${name}:${span.line + 1}: ${words(message)}`);
     }
   }
-  const { user, system } = process.cpuUsage(started);
-  console.log(
-    `${title}: ${files.length} files, ${lines} lines, ${Math.round((1e6 * lines) / (user + system))} lines a second`,
-  );
+  console.log(`${title}: ${files.length} files, ${lines} lines`);
   const rows = [...counts]
     .sort()
     .map(([kind, count]) => [kind, { count, 'per 10,000 lines': +((1e4 * count) / lines).toFixed(2) }]);
   console.table(Object.fromEntries(rows));
+}
+
+/** The built command, from its start to its exit. */
+function speed(files: File[]) {
+  const lines = files.reduce((sum, { source }) => sum + source.lines.length, 0);
+  const args = [command, 'check', '--language', 'c6000', ...files.map(({ source }) => fileURLToPath(source.uri))];
+  const started = performance.now();
+  spawnSync(process.execPath, args, { stdio: 'ignore' });
+  console.log(`check: ${Math.round((1000 * lines) / (performance.now() - started))} lines a second`);
 }
 
 /** TI's compiler states each loop's interval and stages in a comment above it. */
@@ -152,12 +160,13 @@ async function plantedFaults(files: File[]) {
   console.table({ ...Object.fromEntries(Object.keys(plantings).map((kind) => [kind, row(kind)])), all: row() });
 }
 
-/** Needs tic6x-elf-as on PATH. */
+/** Needs a build, and tic6x-elf-as on PATH. */
 export async function bench({ corpus }) {
   if (!corpus) return console.log('Needs --corpus.');
   const scheduled = filesOf(path.join(corpus, 'c6000-scheduled'));
   await diagnostics('Scheduled', scheduled);
   await diagnostics('Linear', filesOf(path.join(corpus, 'c6000-linear')));
+  speed(scheduled);
   await againstCompiler(scheduled);
   await plantedFaults(scheduled);
 }

@@ -37,6 +37,7 @@ test.each([
   ['c674x', '[B0] ADD .L1 A1,A2,A3 || [B1] SUB .S1 A1,A2,A3', ''],
   ['c674x', 'MPY .M1 A1,A2,A3 || SUB .S1 A1,A2,A3', ''],
   ['c674x', 'LDW .D1 *A4++,A5 || ADD .L1 1,A6,A4', '2 error write-conflict'],
+  ['c674x', '[B0] B .S1 $ || [!B0] B .S2 B3', ''],
   ['c674x', 'B .S1 $ || B .S2 B3', '2 error branch-conflict'],
   ['c674x', '|| ADD .L1 A1,A2,A3', '2 error invalid-packet'],
 ])('%s: %s', async (cpu, text, expected) => {

@@ -121,6 +121,7 @@ test('a buffered loop has its interval and stages', async () => {
 test.each([
   ['CALLP g,B3', 'it holds a call'],
   ['[A1] B skip | NOP 5 | MVK 1,A4\nskip: NOP', 'it holds another branch'],
+  ['.loop 3000 | MVK 1,A4 | .endloop', 'it holds more than 500 instructions'],
   ['FOO', 'it holds a line that is faulty or not modelled'],
 ])('a loop around %j has no interval, and says why', async (body, reason) => {
   const [loop] = await loops(` .ref g\nloop:${lines(`${body} | [B0] B loop | NOP 5`)}`);
@@ -135,4 +136,9 @@ test('an outer loop gives one pass, an exit does not hide the interval, and a ju
   ]);
   expect(await loops(`loop:${lines('[A1] B out | NOP 5 | B loop | NOP 5\nout: NOP')}`)).toMatchObject([{ ii: 12 }]);
   expect(await loops(lines('B on | NOP 5\nend: B B3 | NOP 5\non: B end | NOP 5'))).toEqual([]);
+});
+
+test('an outer loop that shares the label of its kernel does not hide it', async () => {
+  const text = `loop:${lines('[B0] B loop || SUB B0,1,B0 | NOP 5 | [B1] B loop | NOP 5')}`;
+  expect(await loops(text)).toMatchObject([{ ii: 6 }]);
 });

@@ -18,16 +18,15 @@ export interface Branch {
 /** A set of predicate registers with their values: a bit for each one known to be true, and another for false. */
 export type Facts = number;
 
-const predicates = predicateRegisters('c674x');
+const factBits = new Map(predicateRegisters('c674x').map((register, index) => [register, 3 << (2 * index)]));
 
-export function factOf({ register, negated }: Predicate): Facts {
-  return 1 << (2 * predicates.indexOf(register) + Number(negated));
+function factOf({ register, negated }: Predicate): Facts {
+  return factsAbout(register) & (negated ? 0xaaa : 0x555);
 }
 
 /** Both facts about a register, or none if it is no predicate. */
 export function factsAbout(register: string): Facts {
-  const index = predicates.indexOf(register);
-  return index < 0 ? 0 : 3 << (2 * index);
+  return factBits.get(register) ?? 0;
 }
 
 /** Whether an instruction with this predicate executes, where the facts settle it. */

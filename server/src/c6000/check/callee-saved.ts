@@ -66,8 +66,11 @@ function reachedFrom(entries: readonly Step[], startsAnother: (step: Step) => bo
   return steps;
 }
 
+const calleeSavedBits = calleeSaved.reduce((bits, register) => bits | registerBit(register), 0);
+
 class Body {
   readonly returns: Step[];
+  /** Among them are all that write a callee-saved register. */
   readonly issues: Issue[];
   /** An unknown line may have saved or restored anything. */
   readonly opaque: boolean;
@@ -78,7 +81,8 @@ class Body {
   ) {
     const all = [...steps];
     this.returns = all.filter(({ exit }) => exit === 'return');
-    this.issues = [...new Set(all.flatMap(({ issues }) => issues))];
+    const touching = all.filter(({ writeBits }) => writeBits & calleeSavedBits);
+    this.issues = [...new Set(touching.flatMap(({ issues }) => issues))];
     this.opaque = all.some(({ packet }) => packet?.opaque);
   }
 

@@ -1,3 +1,4 @@
+import { appended } from './appended';
 import {
   type Branch,
   branchDelay,
@@ -24,8 +25,8 @@ export interface Step {
   /** All that issues in its first cycle. */
   readonly issues: readonly Issue[];
   readonly cycles: number;
-  readonly next: Step[];
-  readonly previous: Step[];
+  next: readonly Step[];
+  previous: Step[];
   /** In flight, its own included. */
   readonly branches: readonly Branch[];
   readonly facts: Facts;
@@ -164,9 +165,9 @@ class Tracer {
       entry: undefined,
     };
     this.steps.push(made);
-    if (packet) this.stepsOf[packet.index].push(made);
+    if (packet) this.stepsOf[packet.index] = appended(this.stepsOf[packet.index], made);
     for (const issue of buffer ? issues : []) {
-      if (issue.packet !== packet) this.replays.set(issue, [...(this.replays.get(issue) ?? []), made]);
+      if (issue.packet !== packet) this.replays.set(issue, appended(this.replays.get(issue) ?? [], made));
     }
     return made;
   }
@@ -196,10 +197,8 @@ class Tracer {
   }
 
   private link(from: Step, steps: readonly Step[]): void {
-    for (const step of steps) {
-      from.next.push(step);
-      step.previous.push(from);
-    }
+    from.next = from.next.length === 0 ? steps : [...from.next, ...steps];
+    for (const step of steps) step.previous = appended(step.previous, from);
   }
 
   private goOn(from: Step, state: State): void {
@@ -225,7 +224,9 @@ class Tracer {
     const branches =
       step.branches.length === 0
         ? step.branches
-        : step.branches.filter(({ due }) => due > cycles).map((branch) => ({ ...branch, due: branch.due - cycles }));
+        : step.branches
+            .filter(({ due }) => due > cycles)
+            .map(({ issue, taken, due }) => ({ issue, taken, due: due - cycles }));
     // Facts are kept only while they can tie one branch to another, or paths would never merge again.
     const facts = branches.some(({ issue }) => issue && isConditional(issue)) ? step.facts & ~step.changes : 0;
     const wait = step.buffer ? Math.max(0, (packet?.cycles ?? before.wait) - 1) : 0;
@@ -286,7 +287,7 @@ class Tracer {
   }
 }
 
-const unseenBranch: readonly Branch[] = [{ taken: false, due: branchDelay }];
+const unseenBranch: readonly Branch[] = [{ issue: undefined, taken: false, due: branchDelay }];
 
 /** The states one cycle on. At the end of a stage, a full pipeline may go round again or begin to drain. */
 function advanceBuffer({ loop, time, draining }: BufferState, state: State): State[] {

@@ -3,6 +3,7 @@ import type { Span } from '../../core/source';
 import type { Constant } from '../isa/operation';
 import { placements } from '../isa/place';
 import type { Label, Program, Section, Statement } from '../syntax/program';
+import { appended } from './appended';
 import { assignPacket } from './assign';
 import { machineFault } from './machine';
 import { addsNops, issueCycles, type Use, useOf } from './use';
@@ -27,8 +28,8 @@ export interface Packet {
   /** Labels that stand between its lines. */
   readonly innerLabels: Label[];
   /** Of each of its lines, faulty ones included. */
-  readonly lines: Span[];
-  readonly issues: Issue[];
+  lines: Span[];
+  issues: Issue[];
   /** It has a faulty or unknown line, so it may do anything. */
   opaque: boolean;
   /** More than 1 with a multi-cycle NOP, which a landing branch may cut short. */
@@ -90,7 +91,7 @@ export function packetsOf(program: Program, cpu: Cpu): Code {
           packet.opaque = true;
           rejected.push({ statement: item, packet });
         }
-        packet.lines.push(item.span);
+        packet.lines = appended(packet.lines, item.span);
       }
     }
   }
@@ -102,7 +103,7 @@ function addIssue(packet: Packet, statement: Statement, cpu: Cpu): boolean {
   const choices = machineFault(statement, cpu) ? [] : placements(statement, cpu).map((placed) => useOf(placed, cpu));
   if (choices.length === 0) return false;
   const [use] = choices;
-  packet.issues.push({ statement, packet, position: packet.lines.length, choices, use });
+  packet.issues = appended(packet.issues, { statement, packet, position: packet.lines.length, choices, use });
   packet.cycles = Math.max(packet.cycles, issueCycles(use.placed));
   const count = use.placed.operands.at(-1);
   if (count?.kind === 'constant' && count.value === undefined && addsNops(use.placed.form)) packet.opaque = true;

@@ -104,10 +104,9 @@ function checkPacket(packet: Packet, flow: Flow, cpu: Cpu, diagnostics: Diagnost
     }
     const unmarked = unmarkedCross(issue);
     if (unmarked) diagnostics.push(unmarked);
-    const reported = new Set<string>();
-    for (const clash of before.length > 0 ? packetClashes(before, issue.use, cpu) : []) {
-      if (reported.has(clash.code)) continue;
-      reported.add(clash.code);
+    const clashes = packetClashes(before, issue.use, cpu);
+    for (const clash of clashes) {
+      if (clash !== clashes.find(({ code }) => code === clash.code)) continue;
       diagnostics.push(reportWithFixes(clash, issue, packet.issues[clash.earlier], flow, cpu));
     }
     before.push(issue.use);

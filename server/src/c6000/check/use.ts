@@ -54,7 +54,8 @@ export function useOf(placed: Placed, cpu: Cpu): Use {
     writeBits |= registerBit(register);
     last = Math.max(last, cycle);
   }
-  return { placed, claims: claimed, reads, writes, busy, readBits, writeBits, last };
+  // Copies are of the exact size, where an array that grew by pushes keeps room for 17.
+  return { placed, claims: claimed, reads: reads.slice(), writes: writes.slice(), busy, readBits, writeBits, last };
 }
 
 export function addsNops({ mnemonic }: Form): boolean {

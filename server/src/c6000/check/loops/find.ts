@@ -30,18 +30,21 @@ export interface WrittenLoop {
 /** Steps followed in search of a steady state; far more than the longest kernel of TI's libraries has. */
 const longestPass = 2000;
 
+/** Taking a kernel apart grows faster than its size. */
+const largestKernel = 500;
+
 const headOf = (code: Code, issue: Issue | undefined): Packet | undefined => issue && branchTarget(code, issue)?.packet;
 
-/** The steps that repeat when every branch to `head` is taken, and no other that need not be. */
-function steadyState(start: readonly Step[], head: Packet, code: Code): Step[] {
+/** The steps that repeat when one branch is always taken, and no other that need not be. */
+function steadyState(closer: Issue, flow: Flow): Step[] {
   const merit = ({ branches, buffer, doubtful }: Step): number =>
-    branches.reduce((sum, { issue, taken }) => sum + (taken ? (headOf(code, issue) === head ? 8 : -1) : 0), 0) -
+    branches.reduce((sum, { issue, taken }) => sum + (taken ? (issue === closer ? 8 : -1) : 0), 0) -
     Number(buffer?.draining === false) -
     100 * Number(doubtful);
   const best = (steps: readonly Step[]): Step | undefined =>
     steps.reduce<Step | undefined>((one, other) => (one && merit(one) >= merit(other) ? one : other), undefined);
   const seen = new Map<Step, number>();
-  for (let step = best(start); step && seen.size < longestPass; step = best(step.next)) {
+  for (let step = best(flow.stepsOf(closer)); step && seen.size < longestPass; step = best(step.next)) {
     if (seen.has(step)) return [...seen.keys()].slice(seen.get(step));
     seen.set(step, seen.size);
   }
@@ -60,6 +63,8 @@ function goesBack(step: Step, code: Code): boolean {
 }
 
 const branchInside = msg('it holds another branch');
+const unknownLine = msg('it holds a line that is faulty or not modelled');
+const tooLarge = msg('it holds more than {max} instructions', { max: largestKernel });
 
 function obstacleIn(cycle: readonly Step[], head: Packet, last: Packet, code: Code): Message | undefined {
   if (cycle.some(isCall)) return msg('it holds a call');
@@ -69,11 +74,10 @@ function obstacleIn(cycle: readonly Step[], head: Packet, last: Packet, code: Co
     return typeof index === 'number' && index > head.index && index <= last.index;
   };
   if (cycle.some(({ issues }) => issues.some(rejoins))) return branchInside;
+  if (cycle.reduce((sum, { issues }) => sum + issues.length, 0) > largestKernel) return tooLarge;
   const passes = cycle.filter(({ packet }) => packet === head).length;
   return passes === 1 ? undefined : msg('its passes differ in length');
 }
-
-const unknownLine = msg('it holds a line that is faulty or not modelled');
 
 function branchLoop(closer: Issue, landing: Packet, flow: Flow, code: Code): WrittenLoop | undefined {
   const head = headOf(code, closer);
@@ -81,14 +85,17 @@ function branchLoop(closer: Issue, landing: Packet, flow: Flow, code: Code): Wri
   const label = head?.labels.find(({ name }) => target.kind === 'constant' && name === target.symbol?.name);
   if (!head || !label) return undefined;
   const known = { label: asWritten(label.name), span: label.span, closer, first: head, last: landing };
-  const cycle = steadyState(flow.stepsOf(closer), head, code);
+  const cycle = steadyState(closer, flow);
   if (!cycle.some(({ settles }) => settles?.taken && settles.issue === closer)) {
     // A prolog's branch lands in the kernel too, and a jump back to a shared exit closes nothing.
     if (closer.packet.index < head.index) return undefined;
+    if (landing.index - head.index > largestKernel && isConditional(closer)) return { ...known, reason: tooLarge };
     if (code.packets.slice(head.index, landing.index + 1).some(({ opaque }) => opaque))
       return { ...known, reason: unknownLine };
     return leadsTo(flow.stepsOfPacket(head), closer.packet) ? { ...known, reason: branchInside } : undefined;
   }
+  // An outer loop's prolog may jump into the middle of the kernel.
+  if (!isConditional(closer) && cycle.filter(({ packet }) => packet === head).length > 1) return undefined;
   const last = cycle.reduce((end, { packet }) => (packet && packet.index > end.index ? packet : end), head);
   const start = cycle.findIndex(({ packet }) => packet === head);
   const pass = [...cycle.slice(start), ...cycle.slice(0, start)];
@@ -145,10 +152,14 @@ export function writtenLoops({ code, flow, bufferedLoops }: Schedule): WrittenLo
       if (opaque) landings.set(issue, opaque);
     }
   }
+  const rank = ({ pass }: WrittenLoop): number => (pass ? 0 : 1);
   const byHead = new Map<Packet, WrittenLoop>();
   for (const [closer, landing] of landings) {
     const loop = branchLoop(closer, landing, flow, code);
-    if (loop && (byHead.get(loop.first)?.last.index ?? Infinity) > loop.last.index) byHead.set(loop.first, loop);
+    // An inner and an outer loop can share a label. The inner one has the figures.
+    const rival = loop && byHead.get(loop.first);
+    if (loop && (!rival || (rank(loop) - rank(rival) || loop.last.index - rival.last.index) < 0))
+      byHead.set(loop.first, loop);
   }
   const loops = [...byHead.values(), ...[...bufferedLoops.values()].map(bufferedLoop)];
   loops.sort((a, b) => a.first.index - b.first.index);

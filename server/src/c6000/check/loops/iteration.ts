@@ -87,18 +87,19 @@ function tightStages(size: number, edges: readonly Dependence[]): number[] {
 
 /** Counters and pointers feed every iteration alike, so they say nothing of stages. They go just before their users. */
 function inferStages(slots: readonly Slot[], edges: readonly Dependence[], ii: number): number[] {
+  const inputs = slots.map((): Dependence[] => []);
+  for (const edge of edges) inputs[edge.to].push(edge);
   const counts = ({ from, through }: Dependence): boolean =>
-    edges.some((edge) => edge.from === from && edge.to === from && edge.through === through) &&
-    slots[from].issue.use.reads.every(
-      ({ register, role }) =>
-        register === through ||
-        role !== 'value' ||
-        !edges.some((edge) => edge.to === from && edge.through === register),
+    inputs[from].some((edge) => edge.from === from && edge.through === through) &&
+    inputs[from].every(
+      (edge) => edge.through === through || edge.through === slots[from].issue.statement.predicate?.register,
     );
   const isBranch = (node: number): boolean => slots[node].issue.use.placed.form.branches === true;
-  const steps = ({ from, through }: Dependence): boolean =>
+  const movesPointer = ({ from, through }: Dependence): boolean =>
     slots[from].issue.use.writes.some(({ register, role }) => register === through && role === 'base');
-  const binding = edges.filter((edge) => edge.distance >= 0 && !counts(edge) && !steps(edge) && !isBranch(edge.to));
+  const binding = edges.filter(
+    (edge) => edge.distance >= 0 && !counts(edge) && !movesPointer(edge) && !isBranch(edge.to),
+  );
   const stages = tightStages(slots.length, binding);
   const last = Math.max(0, ...stages);
   const loose = [...slots.keys()].filter((node) => !binding.some(({ from, to }) => from === node || to === node));
