@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../core/diagnostic';
 import { msg } from '../../core/message';
+import { calleeSaved, stackPointer } from '../isa/convention';
 import type { Placed } from '../isa/operation';
 import type { Register } from '../isa/registers';
-import { calleeSaved, stackPointer } from './convention';
 import type { Flow, Step } from './flow';
 import type { Issue } from './packets';
 import { diagnose } from './rules';

@@ -1,11 +1,12 @@
 import type { Diagnostic, Fix } from '../../core/diagnostic';
 import { type Message, msg } from '../../core/message';
 import { lineSpan, type Source, type Span } from '../../core/source';
+import { stackPointer } from '../isa/convention';
 import type { Read, Write } from '../isa/effects';
 import type { Register } from '../isa/registers';
 import { holds } from './branches';
 import { executeTogether } from './conflicts';
-import { neededOnReturn, passedHigh, setOnEntry, stackPointer } from './convention';
+import { neededOnReturn, passedHigh, setOnEntry } from './convention';
 import type { Flow, Step } from './flow';
 import { ignoresSources, isKept, mostTypicalFirst } from './garbage';
 import { type Issue, writtenIndex } from './packets';

@@ -1,12 +1,12 @@
 import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import type { Span } from '../../core/source';
+import { argumentRegisters, passedIn, registersOf, returnAddress, stackPointer } from '../isa/convention';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { type Flow, registersIn } from '../linear/flow';
 import type { Procedure } from '../syntax/program';
 import { isMachine } from './code';
-import { argumentRegisters, passedIn, registersOf, returnAddress, stackPointer } from './convention';
 import { refusal } from './rules';
 
 /** A name of the source's, and the machine register that holds it at the procedure's edge. */

@@ -1,11 +1,11 @@
 import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import type { Span } from '../../core/source';
+import { isCalleeSaved, passedIn, stackPointer } from '../isa/convention';
 import type { Register } from '../isa/registers';
 import { formsOf } from '../isa/table';
 import { fitsHalfword, instruction } from '../linear/instructions';
 import { type Code, type Routine, writesOf } from './code';
-import { isCalleeSaved, passedIn, stackPointer } from './convention';
 import { refusal } from './rules';
 import { type Held, loadSlot, storeSlot } from './slots';
 

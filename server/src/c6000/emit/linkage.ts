@@ -1,5 +1,6 @@
 import { msg } from '../../core/message';
 import type { Span } from '../../core/source';
+import { isCalleeSaved, registersOf, returnAddress } from '../isa/convention';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import type { Flow } from '../linear/flow';
@@ -7,7 +8,6 @@ import { addressOf, instruction, loadConstant, move } from '../linear/instructio
 import type { Call } from '../syntax/program';
 import { type Bindings, bindingsOf, byConvention, namedRegisters } from './bindings';
 import type { Builder } from './builder';
-import { isCalleeSaved, registersOf, returnAddress } from './convention';
 import { refusal } from './rules';
 
 /* How values get into and out of a procedure, and to and from the functions that it calls. */

@@ -1,8 +1,8 @@
 import { constant } from '../isa/aliases';
+import { stackPointer } from '../isa/convention';
 import type { Instruction, Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { instruction } from '../linear/instructions';
-import { stackPointer } from './convention';
 
 /** The stack pointer is at a free word, which a callee or an interrupt may use. Slot 0 is the word above it. */
 function frameSlot(slot: number, words: number): Operand {

@@ -1,8 +1,8 @@
 import { msg } from '../../core/message';
+import { stackPointer } from '../isa/convention';
 import type { Register } from '../isa/registers';
 import { type Colouring, colour } from './allocate';
 import { type Code, predicateOf, type Routine, writesOf } from './code';
-import { stackPointer } from './convention';
 import { refusal } from './rules';
 import { loadSlot, storeSlot } from './slots';
 

@@ -1,6 +1,7 @@
 import { type Context, UsageError } from '../../core/language';
 import { msg } from '../../core/message';
 import type { Source } from '../../core/source';
+import { argumentRegisters, passedIn } from '../isa/convention';
 import type { Register } from '../isa/registers';
 import { registersIn } from '../linear/flow';
 import { callsIn, type PreparedCall, prepareCall } from '../sim/call';
@@ -10,7 +11,6 @@ import type { Procedure, Program } from '../syntax/program';
 import type { Inputs } from './arguments';
 import type { Bindings } from './bindings';
 import type { Result } from './compare';
-import { argumentRegisters, passedIn } from './convention';
 import type { CompiledProcedure } from './procedure';
 import type { Subject } from './trials';
 

@@ -1,4 +1,5 @@
-import { machineRegisters, registerNumber } from '../isa/registers';
+import { argumentRegisters as argumentNames } from '../isa/convention';
+import { registerNumber } from '../isa/registers';
 import type { Words } from './machine';
 import { codeBase, type Memory } from './memory';
 
@@ -6,8 +7,7 @@ import { codeBase, type Memory } from './memory';
 
 const numberOf = (register: string): number => registerNumber(register) ?? 0;
 export const [result, returnAddress, dataPage, stackPointer] = ['A4', 'B3', 'B14', 'B15'].map(numberOf);
-const argumentRegisters = ['A4', 'B4', 'A6', 'B6', 'A8', 'B8', 'A10', 'B10', 'A12', 'B12'].map(numberOf);
-export const calleeSaved = machineRegisters.filter((register) => /^[AB]1[0-5]$/.test(register));
+const argumentRegisters = argumentNames.map(numberOf);
 
 /** The return address that the simulator passes. No code is there. */
 export const callerAddress = codeBase - 32;

@@ -3,11 +3,11 @@ import { limits } from '../../core/limits';
 import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import { lineSpan, type Span } from '../../core/source';
+import { calleeSaved } from '../isa/convention';
 import { type Register, registerNumber } from '../isa/registers';
 import type { Procedure } from '../syntax/program';
 import {
   argumentsIn,
-  calleeSaved,
   callerAddress,
   dataPage,
   passArguments,

@@ -1,17 +1,16 @@
 import type { LoopFigures } from '../../../core/analysis';
-import { type Message, msg, type Text } from '../../../core/message';
+import { type Message, msg } from '../../../core/message';
 import type { Options } from '../../../core/options';
 import { origin } from '../../../core/source';
 import { type Block, list, paragraph } from '../../../core/view';
-import { demandBound, totals } from '../../../pipelining/bounds';
-import { unitName } from '../../isa/place';
-import { resourceName } from '../../schedule/view/explain';
+import { demandBound } from '../../../pipelining/bounds';
+import { headlineOf, namedAll, needText, placeText, recurrenceText, totalText } from '../../schedule/view/phrases';
 import { resourceRows } from '../../schedule/view/resources';
+import type { Statement } from '../../syntax/program';
 import { durationOf } from '../clock';
 import { cyclesFor, type KernelFigures, meetsBound } from '../loops/figures';
 import type { WrittenLoop } from '../loops/find';
 import type { Issue } from '../packets';
-import { named } from '../report';
 
 /** A loop of scheduled code. Lens, hover, panel and JSON are views of this. */
 export interface MeasuredLoop {
@@ -42,7 +41,7 @@ export function figuresOf({
 }
 
 function cyclesText(kernel: KernelFigures, { trips }: Options): Message {
-  return msg('{cycles} cycles for {trips} {trips|iteration|iterations}', { cycles: cyclesFor(kernel, trips), trips });
+  return totalText(cyclesFor(kernel, trips), trips);
 }
 
 export function lensTitle({ loop, kernel, options }: MeasuredLoop): Message {
@@ -60,28 +59,13 @@ export function lensTitle({ loop, kernel, options }: MeasuredLoop): Message {
 }
 
 export function headline({ options }: MeasuredLoop, kernel: KernelFigures): Block[] {
-  const facts = msg('{n} {n|stage|stages} · {cycles} · {serial} each unpipelined', {
-    n: kernel.stages,
-    cycles: cyclesText(kernel, options),
-    serial: kernel.serialCycles,
-  });
-  const { ii, resourceBound, recurrence } = kernel;
-  const bounds = msg('Resource bound {resources}, loop-carried dependency bound {recurrence}.', {
-    resources: resourceBound,
-    recurrence: recurrence.bound,
-  });
+  const { ii, stages, serialCycles: serial, resourceBound, recurrence } = kernel;
   const n = ii - Math.max(resourceBound, recurrence.bound);
   const verdict = meetsBound(kernel)
     ? { text: msg('No schedule of these instructions is faster.'), tone: 'good' as const }
     : { text: msg('As written, it is {n} {n|cycle|cycles} above that.', { n }), tone: 'warning' as const };
-  return [paragraph({ text: msg('II = {ii}', { ii }), strong: true }, '·', facts), paragraph(bounds, verdict)];
-}
-
-const mostMentioned = 6;
-
-function mentions(issues: readonly Issue[]): Text[] {
-  const shown = issues.slice(0, mostMentioned).map(({ statement }) => named(statement));
-  return issues.length > shown.length ? [...shown, msg('and {n} more', { n: issues.length - shown.length })] : shown;
+  const cycles = cyclesText(kernel, options);
+  return headlineOf({ ii, stages, cycles, serial, resources: resourceBound, recurrence: recurrence.bound }, verdict);
 }
 
 function limitsOf({ options }: MeasuredLoop, kernel: KernelFigures): Message[] {
@@ -95,28 +79,12 @@ function limitsOf({ options }: MeasuredLoop, kernel: KernelFigures): Message[] {
   );
   const limits = usage.length > 0 ? [msg('Units busy: {usage}.', { usage })] : [];
   const need = needs.find((each) => demandBound(each) === resourceBound);
-  if (need && resourceBound > 1 && resourceBound >= recurrence.bound) {
-    limits.push(
-      msg('Resources: an iteration takes {n} {n|cycle|cycles} of {resource}, for {instructions}.', {
-        n: need.uses,
-        resource: resourceName(need),
-        instructions: mentions(need.nodes.map((node) => issues[node])),
-      }),
-    );
-  }
-  if (recurrence.bound > 1 && recurrence.bound >= resourceBound) {
-    const chain = mentions(recurrence.edges.map(({ from }) => issues[from])).reduce((before, link) =>
-      msg('{before} → {link}', { before, link }),
-    );
-    limits.push(
-      msg(
-        'Recurrence: {chain} and round again: {latency} {latency|cycle|cycles} for {distance} {distance|iteration|iterations}.',
-        { chain, ...totals(recurrence.edges) },
-      ),
-    );
-  }
+  const statementOf = (node: number): Statement => issues[node].statement;
+  const bound = Math.max(2, resourceBound, recurrence.bound);
+  if (need && resourceBound === bound) limits.push(needText(need, statementOf));
+  if (recurrence.bound === bound) limits.push(recurrenceText(recurrence.edges, statementOf));
   if (stalls.length > 0) {
-    const instructions = mentions(stalls.map(({ reader }) => reader));
+    const instructions = namedAll(stalls.map(({ reader }) => reader.statement));
     limits.push(
       msg('Cross-path stalls cost {n} {n|cycle|cycles} a pass, at {instructions}.', { n: stalls.length, instructions }),
     );
@@ -143,12 +111,7 @@ export function placeInLoop({ loop, kernel }: MeasuredLoop, issue: Issue): Block
   const cycle = kernel?.iteration.cycles[kernel.iteration.issues.indexOf(issue)];
   if (!kernel || cycle === undefined) return undefined;
   const { ii } = kernel.iteration;
-  const place = msg('{unit}, cycle {cycle} of its iteration: stage {stage}, cycle {slot} of the kernel', {
-    unit: unitName(issue.use.placed) || issue.statement.mnemonic,
-    cycle,
-    stage: Math.floor(cycle / ii),
-    slot: cycle % ii,
-  });
+  const place = placeText(issue.use.placed, cycle, ii);
   return paragraph(
     { text: msg('In {label}, II = {ii}:', { label: loop.label, ii: kernel.ii }), strong: true },
     msg('Scheduled on {place}.', { place }),

@@ -1,5 +1,5 @@
 import { type Message, msg, type Text } from '../../../core/message';
-import { demandBound, totals } from '../../../pipelining/bounds';
+import { demandBound } from '../../../pipelining/bounds';
 import { pinName } from '../../isa/place';
 import { registersIn } from '../../linear/flow';
 import { isGain, type WhatIf } from '../advice';
@@ -9,50 +9,20 @@ import { leastTripsOf } from '../expand';
 import type { Kernel } from '../kernel';
 import type { LinearLoop } from '../loops';
 import { addressIn } from '../pointers';
-import { type Need, unitsIn } from '../resources';
 import { isOptimal, type LoopSchedule, type Outline, openIntervals } from '../result';
+import { needText, recurrenceText } from './phrases';
 import { mention, mentions, type ScheduledLoop, tripsOf } from './scheduled-loop';
 
 /* Why a loop is as fast as it is and no faster, in words. */
 
-export function resourceName({ units, side, capacity }: Need): Text {
-  if (units === 0) return msg('the two load and store paths');
-  const names = unitsIn(units).map((unit) => pinName({ unit, side }));
-  if (side) return names.join(', ');
-  return capacity === 1
-    ? msg('one {units} unit', { units: names.join('/') })
-    : msg('the {n} {units} units', { n: capacity, units: names.join('/') });
-}
-
 function resourceLimit(loop: LinearLoop, { needs, steps, resourceBound }: Outline): Message[] {
   const need = needs.find((each) => demandBound(each) === resourceBound);
-  if (!need) return [];
-  const instructions = mentions(
-    loop,
-    need.nodes.map((node) => steps[node].source),
-  );
-  return [
-    msg('Resources: an iteration takes {n} {n|cycle|cycles} of {resource}, for {instructions}.', {
-      n: need.uses,
-      resource: resourceName(need),
-      instructions,
-    }),
-  ];
+  return need ? [needText(need, (node) => loop.statements[steps[node].source])] : [];
 }
 
 function recurrenceLimit(loop: LinearLoop, { recurrence, steps }: Outline): Message[] {
   const { edges } = recurrence;
-  const { latency, distance } = totals(edges);
-  const links = edges.map(({ from, latency }) =>
-    msg('{instruction} ({latency})', { instruction: mention(loop, steps[from].source), latency }),
-  );
-  const chain = links.reduce((before, link) => msg('{before} → {link}', { before, link }));
-  const found = [
-    msg(
-      'Recurrence: {chain} and round again: {latency} {latency|cycle|cycles} for {distance} {distance|iteration|iterations}.',
-      { chain, latency, distance },
-    ),
-  ];
+  const found = [recurrenceText(edges, (node) => loop.statements[steps[node].source])];
   const through = (kind: string): (typeof edges)[number] | undefined =>
     edges.find((edge) => edge.kind === kind && edge.distance > 0);
   const memory = through('memory');

@@ -2,12 +2,12 @@ import type { Lens, LoopFigures } from '../../../core/analysis';
 import { type Message, msg } from '../../../core/message';
 import { origin } from '../../../core/source';
 import { type Block, list, paragraph } from '../../../core/view';
-import { unitName } from '../../isa/place';
 import { familiarSpelling } from '../../isa/print';
 import type { Statement } from '../../syntax/program';
 import type { Kernel, Slot } from '../kernel';
 import { isOptimal, type LoopSchedule } from '../result';
 import { assumptionsOf, bankWarnings, gainsOf, limitsOf, verdictOf, whatIfText } from './explain';
+import { headlineOf, placeText } from './phrases';
 import { cyclesOf, cyclesText, reasonOf, type ScheduledLoop, stagesOf, tripsOf } from './scheduled-loop';
 
 export function figuresOf(known: ScheduledLoop): LoopFigures & { cycles: number | null; trips: number } {
@@ -57,19 +57,15 @@ export function lensTitle(known: ScheduledLoop): Lens['title'] {
 /** The figures and how far they can be trusted. */
 export function headline(known: ScheduledLoop, schedule: LoopSchedule, kernel: Kernel): Block[] {
   const { outline } = schedule;
-  const facts = msg('{n} {n|stage|stages} · {cycles} · {serial} each unpipelined', {
-    n: stagesOf(kernel),
+  const figures = {
+    ii: kernel.ii,
+    stages: stagesOf(kernel),
     cycles: cyclesText(known, kernel),
     serial: known.loop.serialCycles ?? 0,
-  });
-  const bounds = msg('Resource bound {resources}, loop-carried dependency bound {recurrence}.', {
     resources: outline.resourceBound,
     recurrence: outline.recurrence.bound,
-  });
-  return [
-    paragraph({ text: msg('II = {ii}', { ii: kernel.ii }), strong: true }, '·', facts),
-    paragraph(bounds, { text: verdictOf(known, schedule), tone: isOptimal(schedule) ? 'good' : 'warning' }),
-  ];
+  };
+  return headlineOf(figures, { text: verdictOf(known, schedule), tone: isOptimal(schedule) ? 'good' : 'warning' });
 }
 
 export function whyNotFaster(known: ScheduledLoop, schedule: LoopSchedule, kernel: Kernel): Block[] {
@@ -98,12 +94,7 @@ export function loopHover(known: ScheduledLoop): Block[] {
 
 function slotText({ placed, cycle, added, role }: Slot, { ii }: Kernel, written: Statement): Message {
   const { mnemonic } = familiarSpelling(placed);
-  const place = msg('{unit}, cycle {cycle} of its iteration: stage {stage}, cycle {slot} of the kernel', {
-    unit: unitName(placed),
-    cycle,
-    stage: Math.floor(cycle / ii),
-    slot: cycle % ii,
-  });
+  const place = placeText(placed, cycle, ii);
   if (added)
     return role === 'copy'
       ? msg('A move is added for it on {place}.', { place })

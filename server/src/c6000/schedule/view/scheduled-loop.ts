@@ -3,6 +3,7 @@ import type { Options } from '../../../core/options';
 import { origin, type Span } from '../../../core/source';
 import type { Item } from '../../../core/view';
 import { stageCount } from '../../../pipelining/schedule';
+import { named } from '../../check/report';
 import { renameRegisters } from '../../isa/effects';
 import { familiarSpelling, printInstruction } from '../../isa/print';
 import type { WhatIf } from '../advice';
@@ -11,6 +12,7 @@ import type { Kernel, Slot } from '../kernel';
 import type { LinearLoop } from '../loops';
 import { displayName, type Step } from '../problem';
 import type { LoopSchedule } from '../result';
+import { namedAll, totalText } from './phrases';
 
 /** A loop and all that is known of it so far. Lens, hover, panel and JSON are views of this. */
 export interface ScheduledLoop {
@@ -50,7 +52,7 @@ export function cyclesOf(known: ScheduledLoop, kernel: Kernel): number | undefin
 export function cyclesText(known: ScheduledLoop, kernel: Kernel): Message {
   const trips = tripsOf(known);
   const cycles = cyclesOf(known, kernel);
-  if (cycles !== undefined) return msg('{cycles} cycles for {trips} {trips|iteration|iterations}', { cycles, trips });
+  if (cycles !== undefined) return totalText(cycles, trips);
   return msg('{cycles} cycles for {trips} {trips|iteration|iterations} in source order, too few to pipeline', {
     cycles: trips * (known.loop.serialCycles ?? 0),
     trips,
@@ -63,19 +65,11 @@ export function spanOf(loop: LinearLoop, source: number): Span {
 
 /** Such as "MPY on line 12". */
 export function mention(loop: LinearLoop, source: number): Message {
-  return msg('{mnemonic} on line {line}', {
-    mnemonic: loop.statements[source].mnemonic,
-    line: spanOf(loop, source).line + 1,
-  });
+  return named(loop.statements[source]);
 }
 
-const mostMentioned = 8;
-
 export function mentions(loop: LinearLoop, sources: readonly number[]): Text[] {
-  const unique = [...new Set(sources)];
-  if (unique.length <= mostMentioned) return unique.map((source) => mention(loop, source));
-  const shown = unique.slice(0, mostMentioned - 2).map((source) => mention(loop, source));
-  return [...shown, msg('and {n} more', { n: unique.length - shown.length })];
+  return namedAll(sources.map((source) => loop.statements[source]));
 }
 
 export function stepText(loop: LinearLoop, { instruction, source, role, added }: Step): string {

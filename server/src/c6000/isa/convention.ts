@@ -1,5 +1,5 @@
 import type { Cpu } from '../../core/options';
-import { machineRegisters, type Register, registersPerSide } from '../isa/registers';
+import { machineRegisters, type Register, registersPerSide } from './registers';
 
 /* TI's C calling convention. */
 
@@ -17,6 +17,8 @@ export function passedIn(first: Register): Register[] {
 export function isCalleeSaved(register: Register): boolean {
   return indexOf(register) >= 10 && indexOf(register) <= 15;
 }
+
+export const calleeSaved: readonly Register[] = machineRegisters.filter(isCalleeSaved);
 
 export function registersOf(cpu: Cpu): Register[] {
   return machineRegisters.filter((register) => indexOf(register) < registersPerSide(cpu));
