@@ -61,6 +61,11 @@ test('the console reads keys and edited lines, through the BDOS and the BIOS', a
   expect([ok, output]).toEqual([true, '@kab\b \bc\raczA']);
 });
 
+test('a piped line is hidden from a program that only glances, and reaches one that keeps asking', async () => {
+  const { output } = await cpm(['SYS 1', 'SHOW 11', 'L1: SYS 11', 'ORA A! JZ L1', 'SYS 1', 'RET'], { typed: '\nx' });
+  expect(output).toBe('\rAx');
+});
+
 test('a file is written in order, renamed, and read back across extents', async () => {
   const files: Files = {};
   const { output } = await cpm(

@@ -79,6 +79,7 @@ export const dialectCases: Record<string, { source: string; mac?: string; m80?: 
     mac: '0102',
     m80: '0102',
   },
+  'an IF that a macro leaves open': { source: 'M1 MACRO P\n IF P\n DB 1\n ENDM\n M1 0\n M1 1\n DB 2', mac: '0102' },
   recursion: { source: 'M1 MACRO N\n IF N GT 0\n DB N\n M1 %N-1\n ENDIF\n ENDM\n M1 3', mac: '030201', m80: '030201' },
   'a macro in place of an instruction': { source: 'INR MACRO X\n DB 55H\n ENDM\n INR A', m80: '55' },
   'values with no DB': { source: 'K EQU 5\n 1,2\n K\n K+1,"a"', m80: '0102050661' },

@@ -51,6 +51,10 @@ interface Conditional {
 export class Conditionals {
   readonly open: Conditional[] = [];
 
+  get depth(): number {
+    return this.open.length;
+  }
+
   get assembling(): boolean {
     const innermost = this.open.at(-1);
     return !innermost || (innermost.reached && innermost.holds);
@@ -73,6 +77,10 @@ export class Conditionals {
     const innermost = this.open.at(-1);
     if (innermost) innermost.holds = !innermost.holds;
     return innermost !== undefined;
+  }
+
+  unwind(depth: number): void {
+    this.open.length = Math.min(this.open.length, depth);
   }
 
   end(): boolean {

@@ -93,7 +93,7 @@ export class Expander implements Vocabulary {
   call({ parameters, body }: Macro, statement: Statement, whole: Word): void {
     const given = this.argumentsAt(this.assembly.line.text, statement.start, whole);
     const bindings = new Map(parameters.map((name, index) => [this.key(name), given[index] ?? '']));
-    this.input.expand(body, [bindings].values(), this.assembly.span(whole), this.conditionals.open.length);
+    this.input.expand(body, [bindings].values(), this.assembly.span(whole));
   }
 
   repeat(count: number, whole: Word): void {
@@ -121,8 +121,7 @@ export class Expander implements Vocabulary {
   exit(): void {
     if (!this.input.bindings)
       throw new Problem('syntax-error', msg('{directive} belongs in a macro.', { directive: 'EXITM' }));
-    const { open } = this.conditionals;
-    open.length = Math.min(open.length, this.input.leave());
+    this.input.leave();
   }
 
   argumentsAt(text: string, from: number, whole: Word): string[] {
@@ -154,6 +153,6 @@ export class Expander implements Vocabulary {
 
   private repetition(rounds: Iterator<Bindings>, whole: Word): void {
     const span = this.assembly.span(whole);
-    this.begin(whole, (body) => this.input.expand(body, rounds, span, this.conditionals.open.length));
+    this.begin(whole, (body) => this.input.expand(body, rounds, span));
   }
 }

@@ -52,7 +52,10 @@ export class Input {
   private addedLines = 0;
   private addedCharacters = 0;
 
-  constructor(private readonly dialect: Dialect) {}
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly conditionals: { readonly depth: number; unwind(depth: number): void },
+  ) {}
 
   /** Of the innermost macro or repetition. */
   get bindings(): Bindings | undefined {
@@ -72,10 +75,10 @@ export class Input {
       text: lines[index],
       span: placed({ uri, line: index }, 0, lines[index].length, expandedFrom),
     });
-    this.frames.push({ count: lines.length, line, index: 0, conditionals: 0 });
+    this.frames.push({ count: lines.length, line, index: 0, conditionals: this.conditionals.depth });
   }
 
-  expand(body: readonly Line[], rounds: Iterator<Bindings>, expandedFrom: Span, conditionals: number): void {
+  expand(body: readonly Line[], rounds: Iterator<Bindings>, expandedFrom: Span): void {
     const limit = limits.nesting;
     if (this.frames.length > limit)
       refuse(expandedFrom, msg('Macros are nested past the limit of {limit}.', { limit }));
@@ -84,7 +87,7 @@ export class Input {
       count: body.length,
       index: body.length,
       rounds,
-      conditionals,
+      conditionals: this.conditionals.depth,
       line: (index) => {
         const { text: written, span, altered } = body[index];
         const text = substitute(written, frame.bindings ?? new Map(), this.dialect);
@@ -94,9 +97,9 @@ export class Input {
     this.frames.push(frame);
   }
 
-  /** Leaves the innermost file, macro or repetition, and says how many conditionals were open at its start. */
-  leave(): number {
-    return this.frames.pop()?.conditionals ?? 0;
+  /** Leaves the innermost file, macro or repetition, and the conditionals that it opened. */
+  leave(): void {
+    this.conditionals.unwind(this.frames.pop()?.conditionals ?? 0);
   }
 
   close(): void {
@@ -106,6 +109,8 @@ export class Input {
   next(): Line | undefined {
     for (let frame = this.frames.at(-1); frame; frame = this.frames.at(-1)) {
       if (frame.index < frame.count) return this.counted(frame.line(frame.index++));
+      // MAC closes what a body leaves open, and CP/M's own DISKDEF.LIB relies on it.
+      if (frame.rounds && this.dialect === 'mac') this.conditionals.unwind(frame.conditionals);
       frame.bindings = frame.rounds?.next().value;
       if (frame.bindings) frame.index = 0;
       else this.frames.pop();

@@ -64,7 +64,7 @@ export class Pass {
     names.startPass();
     const start: Line = { text: '', span: lineSpan(source.uri, 0, 0, 0) };
     this.assembly = new Assembly(names, new Layout(bases), start);
-    this.input = new Input(names.dialect);
+    this.input = new Input(names.dialect, this.conditionals);
     this.expander = new Expander(this.assembly, this.input, this.conditionals, shared.lastingMacros);
   }
 

@@ -5,6 +5,12 @@ import { Fault } from './fault';
 
 const [CTRL_C, BACKSPACE, TAB, LF, CR, CTRL_U, CTRL_X, DELETE] = [3, 8, 9, 10, 13, 21, 24, 127];
 
+/**
+ * A busy program, such as BASIC, looks for Ctrl-C and throws other keys away. So lines that are piped or pasted
+ * are kept from it until it waits for a key, or has asked this often.
+ */
+const pollsBetweenLines = 100_000;
+
 /** CP/M's console on a terminal. */
 export class Console {
   /** All that has been shown. */
@@ -15,6 +21,7 @@ export class Console {
   private unsent = '';
   private held: number | undefined;
   private afterReturn = false;
+  private hiddenUntilPoll = 0;
 
   constructor(private readonly terminal: Terminal) {}
 
@@ -42,7 +49,7 @@ export class Console {
 
   ready(): boolean {
     this.polls++;
-    return this.held !== undefined || this.terminal.ready();
+    return this.held !== undefined || (this.polls > this.hiddenUntilPoll && this.terminal.ready());
   }
 
   /** Waits until there is a key, and leaves it to be read. A line ends with CR alone, however the host ends it. */
@@ -62,6 +69,7 @@ export class Console {
     const key = await this.peek();
     this.held = undefined;
     this.keys++;
+    this.hiddenUntilPoll = key === CR && this.terminal.ready() ? this.polls + pollsBetweenLines : 0;
     return key;
   }
 
