@@ -83,11 +83,16 @@ describe('early-read', () => {
   });
 
   test.each([
-    ['the result is never read', 'MVK 0,A7 | LDW *A4,A7 | ADD A7,1,A4', 4],
+    ['the result is never read', 'MVK 0,A5 | LDW *A4,A5 | ADD A5,1,A4', 4],
     ['the result overwrites the sum', 'LDW *A4,A4 | ADD A4,1,A4', 3],
     [
       'a loop lacks its waits',
       'ZERO A9\nl: LDH *A4++,A7 | ADD A7,A9,A9 | SUB B0,1,B0 | [B0] B l | NOP 5 | MV A9,A4',
+      4,
+    ],
+    [
+      'a loop adds a product too soon',
+      '\nl: MPY A4,B4,A3 | ADD A3,A6,A6 || SUB B0,1,B0 | [B0] B l | NOP 5 | MV A6,A4',
       4,
     ],
     ['a predicate is tested early', 'LDW *A4,B0 | [B0] MVK 1,A4', 3],

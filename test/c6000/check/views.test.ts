@@ -102,7 +102,7 @@ test("a loop's interval counts its NOPs and its stalls, as a run does", async ()
   expect(await hoverText(serial.replace('loop:', '‸loop:'))).toMatchInlineSnapshot(`
     "II = 13 · 1 stage · 1300 cycles for 100 iterations · 15 each unpipelined
     Resource bound 1, loop-carried dependency bound 4. As written, it is 9 cycles above that.
-    Units busy: .L1 1/12, .L2 1/12, .S1 2/12, .D1 1/12, .D2 1/12. Recurrence: ADDSP on line 4 and round again: 4 cycles for 1 iteration. Cross-path stalls cost 1 cycle a pass, at MV on line 8.
+    Units busy: .L1 1/12, .L2 1/12, .S1 2/12, .D1 1/12, .D2 1/12. Recurrence: ADDSP on line 4 (4) and round again: 4 cycles for 1 iteration. Cross-path stalls cost 1 cycle a pass, at MV on line 8.
     Assumes no memory stalls, and a full prolog and epilog. Stages are inferred from the flow of values. The bounds leave out dependences through memory."
   `);
   const [few, more] = await Promise.all([10, 11].map((trips) => simulate(serial, `f(f32[16], ${trips})`)));

@@ -1,11 +1,12 @@
 import { argumentRegisters, calleeSaved, passedIn, returnAddress } from '../isa/convention';
 import type { Register } from '../isa/registers';
 
-/* What the calling convention says of registers at a function's two ends. A3 holds a returned structure's address. */
+/* What the calling convention says of registers at a function's two ends. */
 
-export const setOnEntry: ReadonlySet<Register> = new Set([...argumentRegisters, 'A3', returnAddress, ...calleeSaved]);
+/** A3 is left out: it is set only for a function that returns a structure, and is far more often a temporary. */
+export const setOnEntry: ReadonlySet<Register> = new Set([...argumentRegisters, returnAddress, ...calleeSaved]);
 
 /** The second words of 64-bit arguments. */
 export const passedHigh: ReadonlySet<Register> = new Set(argumentRegisters.map((first) => passedIn(first)[1]));
 
-export const neededOnReturn: ReadonlySet<Register> = new Set([...passedIn('A4'), ...calleeSaved]);
+export const neededOnReturn: ReadonlySet<Register> = new Set(['A4', ...calleeSaved]);

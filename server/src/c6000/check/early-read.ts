@@ -62,7 +62,7 @@ function eachOvertaking(flow: Flow, visit: (found: Overtaking) => void): void {
   }
 }
 
-/** A packet this full at the very start is an excerpt from a pipeline, whose earlier cycles are left out. */
+/** Text that starts or ends with packets this full is an excerpt from a pipeline, whose other cycles are left out. */
 const excerptWidth = 3;
 
 /** A loop this full is pipelined on purpose, and its first passes may well run on empty registers. */
@@ -96,8 +96,8 @@ class Judge {
   }
 
   /** A handler or a helper of the run-time library keeps more for its caller than C asks: all that it pushes unwritten. */
-  private isNeededOnReturn(register: Register): boolean {
-    if (neededOnReturn.has(register)) return true;
+  private isNeededOnReturn({ register, role }: Write): boolean {
+    if (neededOnReturn.has(register) || (register === 'A5' && role === 'high')) return true;
     this.kept ??= new Set(
       this.flow.steps.flatMap((step) =>
         step.issues
@@ -111,7 +111,9 @@ class Judge {
 
   private isUnread(issue: Issue, write: Write, replaced?: number): boolean {
     const outlives = ({ exit }: Step): boolean =>
-      exit === 'unknown' || (exit === 'return' && this.isNeededOnReturn(write.register));
+      exit === 'unknown' ||
+      (exit === 'end' && issue.packet.issues.length >= excerptWidth) ||
+      (exit === 'return' && this.isNeededOnReturn(write));
     return !this.flow.stepsOf(issue).some((step) => isEverRead(step, write, outlives, replaced));
   }
 
@@ -204,7 +206,9 @@ export function earlyReads(flow: Flow, source: Source): Diagnostic[] {
   });
   const judge = new Judge(flow);
   return [...byReader.values()].flatMap((all) => {
-    for (const found of all.sort((a, b) => b.wait - a.wait)) {
+    // No wait can help with a producer in the reader's own packet, so those come last.
+    const urgency = ({ producer, reader, wait }: Overtaking): number => (producer.packet === reader.packet ? 0 : wait);
+    for (const found of all.sort((a, b) => urgency(b) - urgency(a))) {
       const message = explain(found, judge);
       if (!message) continue;
       const n = found.write.cycle;
