@@ -106,15 +106,16 @@ async function againstGcc() {
   console.log(`| All | ${totals.join(' | ')} |\n`);
 }
 
+/** CPU time also counts the threads that collect garbage and compile. */
 async function milliseconds(work: () => Promise<unknown>) {
-  const started = process.cpuUsage();
+  const [started, used] = [performance.now(), process.cpuUsage()];
   await work();
-  const { user, system } = process.cpuUsage(started);
-  return Math.round((user + system) / 1000);
+  const { user, system } = process.cpuUsage(used);
+  return `${Math.round(performance.now() - started)} (${Math.round((user + system) / 1000)})`;
 }
 
 async function longExpressions() {
-  console.log('| 10,000 terms, CPU ms | Compile, source order | Best order | Analyse |\n|---|--:|--:|--:|');
+  console.log('| 10,000 terms, ms (CPU ms) | Compile, source order | Best order | Analyse |\n|---|--:|--:|--:|');
   const shapes = {
     sum: leftChain(10_000, leaf),
     'right-leaning chain': rightChain(10_000, leaf),

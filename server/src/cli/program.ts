@@ -7,7 +7,7 @@ import { addCommonFlags, positiveInteger } from './flags';
 import { analyze, check, report } from './inspect';
 import { Invocation, status } from './invocation';
 
-const callHelp = "A C6000 function and its arguments, such as 'fir(i16{1,2,3,4}, i16[200], 2)'.";
+const callHelp = "A C6000 or PL/I function and its arguments, such as 'fir(i16{1,2,3,4}, i16[200], 2)'.";
 
 function createProgram(script: string): Command {
   const pool = new WorkerPool(script);

@@ -11,7 +11,8 @@ export function excerpt({ sources }: Parsed, span: Span, width = 60): string {
     const start = line === span.line ? span.column : 0;
     const end = line === span.endLine ? span.endColumn : lines[line].length;
     const piece = lines[line].slice(start, Math.min(end, start + 3 * width));
-    text = `${text} ${piece}`.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+    text = `${text} ${piece}`.trim();
+    if (/[^ -~]| {2}/.test(text)) text = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
     if (start + piece.length === end) continue;
     whole = false;
     break;

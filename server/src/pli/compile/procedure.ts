@@ -19,18 +19,20 @@ function pruned(instructions: readonly Instruction[]): Instruction[] {
   const targets = new Set(instructions.flatMap((each) => (each.op === 'jump' ? [each.label] : [])));
   const kept: Instruction[] = [];
   let reached = true;
+  /** Where the last instruction is, if it always jumps and only labels have followed it. */
+  let jumpAt = -1;
   for (const instruction of instructions) {
-    if (instruction.op === 'label') {
-      if (!targets.has(instruction.label)) continue;
-      const last = kept.findLastIndex(({ op }) => op !== 'label');
-      const before = kept[last];
-      if (before?.op === 'jump' && !before.unless && before.label === instruction.label) kept.splice(last, 1);
+    if (instruction.op !== 'label') {
+      if (!reached) continue;
+      const alwaysJumps: boolean = instruction.op === 'jump' && !instruction.unless;
+      jumpAt = alwaysJumps ? kept.length : -1;
+      reached = !alwaysJumps && instruction.op !== 'return' && instruction.op !== 'error';
+    } else if (targets.has(instruction.label)) {
+      const jump = kept[jumpAt];
+      if (jump?.op === 'jump' && jump.label === instruction.label) kept.splice(jumpAt, 1);
       reached = true;
-    }
-    if (!reached) continue;
+    } else continue;
     kept.push(instruction);
-    reached =
-      instruction.op === 'jump' ? !!instruction.unless : instruction.op !== 'return' && instruction.op !== 'error';
   }
   return kept;
 }

@@ -1,6 +1,6 @@
 import { type Message, msg } from '../../core/message';
 
-export interface BuiltinFunction {
+interface BuiltinFunction {
   readonly parameters: readonly string[];
   readonly least: number;
   readonly most: number;

@@ -34,7 +34,7 @@ export interface Place {
   readonly start: number;
 }
 
-export interface Activation {
+interface Activation {
   readonly block: Block;
   /** That of the procedure around this one. */
   readonly outer?: Activation;

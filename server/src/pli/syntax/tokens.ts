@@ -13,7 +13,7 @@ export interface Token {
   readonly span: Span;
 }
 
-export interface Lexed {
+interface Lexed {
   readonly tokens: Token[];
   readonly comments: Span[];
   readonly diagnostics: Diagnostic[];

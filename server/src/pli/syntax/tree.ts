@@ -39,7 +39,7 @@ export interface Attributes {
   returns?: Attributes;
 }
 
-export interface Declaration {
+interface Declaration {
   readonly name: Token;
   readonly level: number;
   readonly attributes: Attributes;

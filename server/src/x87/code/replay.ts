@@ -15,7 +15,7 @@ import { routineOf } from './routines';
 import type { Memory, Slot, Step } from './steps';
 
 /** What the registers hold during a replay: numbers, terms or names. */
-export interface Domain<V> {
+interface Domain<V> {
   read(leaf: Operand | Call): V;
   apply(operator: Arithmetic | Builtin, operands: V[], exponent: number | undefined, step: Step): V;
   /** What comes back from a slot. */
@@ -25,7 +25,7 @@ export interface Domain<V> {
 }
 
 /** Generated code broke a rule. This is a fault in Slotwise, never in the user's program. */
-export class ReplayError extends Error {}
+class ReplayError extends Error {}
 
 function demand(condition: boolean, rule: string): void {
   if (!condition) throw new ReplayError(rule);

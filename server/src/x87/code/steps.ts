@@ -11,7 +11,7 @@ export interface Slot {
 export type Memory = Operand | Slot;
 
 /** ST0 and ST(index). The result replaces ST0, or ST(index) if `into`; `pop` then drops ST0. */
-export interface RegisterPair {
+interface RegisterPair {
   readonly kind: 'register';
   readonly index: number;
   readonly into: boolean;
