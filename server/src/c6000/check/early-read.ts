@@ -89,6 +89,7 @@ class Judge {
   private readonly unread = new Map<Write, boolean>();
   private kept: Set<Register> | undefined;
 
+  /** Then what the caller sets needs no search. */
   private readonly allAreFunctions: boolean;
 
   constructor(private readonly flow: Flow) {

@@ -43,7 +43,7 @@ function listedUnits(packet: Packet): readonly string[] {
 }
 
 /** The units that a packet's SPMASK closes to the buffer: those it lists, and those of instructions after `||^`. */
-export function maskedUnits(packet: Packet): string[] {
+function maskedUnits(packet: Packet): string[] {
   const marked = packet.issues.flatMap(({ statement, use }) => (statement.masked && unitOf(use.placed)) || []);
   return [...listedUnits(packet), ...marked];
 }

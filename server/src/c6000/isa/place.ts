@@ -45,7 +45,7 @@ export function crossingOperand(placed: Placed): number | undefined {
 }
 
 /** A pin that leaves out the X or the T path does not forbid them. */
-export function honours(placed: Placed, pin: Pin): boolean {
+function honours(placed: Placed, pin: Pin): boolean {
   if (!placed.form.unit) return !pin.unit && !pin.side;
   if ((pin.unit && pin.unit !== placed.form.unit) || (pin.side && pin.side !== placed.side)) return false;
   if (!pin.cross && !pin.dataSide) return true;

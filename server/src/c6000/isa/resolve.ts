@@ -51,7 +51,7 @@ function inRange(value: number | undefined, { range }: OperandForm): boolean {
 }
 
 /** Only the non-aligned 64-bit accesses can count an offset in bytes. The assembler divides for the others. */
-export function takesByteOffsets({ memory }: Form): boolean {
+function takesByteOffsets({ memory }: Form): boolean {
   return memory?.bytes === 8 && !memory.aligned;
 }
 

@@ -33,7 +33,7 @@ export function partitionedBound(rows: readonly ResourceRow[]): number {
 
 const pathNames: Readonly<Record<string, Message>> = { X: msg('Cross path'), T: msg('Load and store path') };
 
-/** `items` runs beside `kernel`. A resource that is busy in every cycle stands out. */
+/** `items` runs beside `kernel`. A resource that is busy in every cycle stands out. Two readers can share a path. */
 export function resourceTable(kernel: readonly Placed[], items: readonly Item[], cpu: Cpu, ii: number): Table {
   const summary = (users: readonly number[]): Item[] => {
     const byText = new Map<unknown, number[]>();
@@ -59,7 +59,11 @@ export function resourceTable(kernel: readonly Placed[], items: readonly Item[],
       cells: [
         pathNames[kind] ?? `.${kind}`,
         ...sides.flatMap(({ cycles, users }) => [
-          { text: `${cycles}/${ii}`, strong: cycles >= ii, tone: cycles >= ii ? ('warning' as const) : undefined },
+          {
+            text: `${Math.min(cycles, ii)}/${ii}`,
+            strong: cycles >= ii,
+            tone: cycles >= ii ? ('warning' as const) : undefined,
+          },
           summary(users),
         ]),
       ],
