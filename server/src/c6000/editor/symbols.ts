@@ -1,4 +1,5 @@
 import type { SourceSymbol } from '../../core/analysis';
+import { limits } from '../../core/limits';
 import { joinSpans, origin, type Span } from '../../core/source';
 import { takesTarget } from '../syntax/instructions';
 import type { Definition, Procedure, Program } from '../syntax/program';
@@ -41,7 +42,13 @@ const takesNoNames =
 /** Their strings are source text. */
 const quotesNames = /^\.(?:asg|define|if|elseif|break|eval)$/;
 
-const placeOf = ({ uri, line, column }: Span): string => `${line}:${column}:${uri}`;
+/** Tells whether a span starts where one of some definitions does. */
+function placesOf(definitions: readonly Definition[]): (span: Span) => boolean {
+  const keyOf = ({ line, column }: Span): number => column * limits.fileLines + line;
+  const files = new Map<string, Set<number>>();
+  for (const { span } of definitions) files.set(span.uri, (files.get(span.uri) ?? new Set<number>()).add(keyOf(span)));
+  return (span) => files.get(span.uri)?.has(keyOf(span)) === true;
+}
 
 /** For each line of a file, the innermost of some things that covers it. */
 function byLine<T extends { readonly extent?: Span }>(things: readonly T[], uri: string): (T | undefined)[] {
@@ -135,15 +142,14 @@ function extentsOf({ procedures, sections, globals }: Program): Map<string, Pick
 export function symbolsOf(text: WrittenText): SourceSymbol[] {
   const { program } = text;
   const fileWide = new Map<string, Definition>();
-  const defining = new Set<string>();
+  const defines = placesOf(program.definitions);
   for (const definition of program.definitions) {
-    const { kind, name, span } = definition;
-    defining.add(placeOf(span));
+    const { kind, name } = definition;
     // A local label is known here by its spelling, not by the name that makes it unique.
     const spelling = kind === 'member' ? `.${name}` : asWritten(name);
     if (kind !== 'variable' && spelling !== '$' && !fileWide.has(spelling)) fileWide.set(spelling, definition);
   }
-  const members = new Set(program.definitions.filter(({ kind }) => kind === 'member').map(({ span }) => placeOf(span)));
+  const definesMember = placesOf(program.definitions.filter(({ kind }) => kind === 'member'));
   const texts = [text, ...program.includes.map((source) => new WrittenText(source, program))];
   const mentions = texts.flatMap((each) => mentionsIn(each, (name) => fileWide.has(name)));
 
@@ -168,7 +174,7 @@ export function symbolsOf(text: WrittenText): SourceSymbol[] {
     if (role === 'operation' && !called && !text.standsForOperation(name)) return undefined;
     if (!called && procedure?.variables.has(name) && !shared.has(name))
       return entryOf(procedure, name, name, 'variable');
-    const key = called?.name ?? (members.size > 0 && members.has(placeOf(span)) ? `.${name}` : name);
+    const key = called?.name ?? (definesMember(span) ? `.${name}` : name);
     const definition = fileWide.get(key);
     if (definition) {
       const { kind = symbolKinds[definition.kind], extent = definition.extent } = extents.get(definition.name) ?? {};
@@ -180,9 +186,9 @@ export function symbolsOf(text: WrittenText): SourceSymbol[] {
   for (const mention of mentions) {
     const entry = resolve(mention);
     if (!entry) continue;
-    const isMember = mention.name === `.${entry.name}`;
+    const isMember = mention.name[0] === '.' && mention.name.slice(1) === entry.name;
     const span = isMember ? { ...mention.span, column: mention.span.column + 1 } : mention.span;
-    (mention.labels || defining.has(placeOf(span)) ? entry.definitions : entry.references).push(span);
+    (mention.labels || defines(span) ? entry.definitions : entry.references).push(span);
   }
   return [...scopes.values()].flatMap((entries) => [...entries.values()]);
 }

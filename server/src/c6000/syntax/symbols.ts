@@ -47,6 +47,7 @@ export function machineRegister(name: string): Register | undefined {
 
 /** A label as its author spelled it, without what makes `name?`, `$1`, `1:` or `$` unique. An offset may follow. */
 export function asWritten(label: string): string {
+  if (!label.includes('$')) return label;
   return label
     .replace(/^\$here\$\d+/, '$$')
     .replace(/^(\$\d)\$\d+\$/, '$1')
