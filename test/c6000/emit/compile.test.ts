@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { c6000 } from '../../../server/src/c6000/language';
+import { instruction } from '../../../server/src/c6000/linear/instructions';
+import { shapeOf } from '../../../server/src/c6000/schedule/body';
 import { cyclesBetween } from '../../../server/src/c6000/sim/trial';
 import { words } from '../../../server/src/core/message';
 import { cpus } from '../../../server/src/core/options';
@@ -81,6 +83,27 @@ describe('a pipelined loop', () => {
     expect(text).toMatch(/MPYH .*; \|10\| MPYH a, b, high/);
     const instructions = text.split('\n').filter((line) => /^(\|\|)?\s+(\[.*\]\s+)?(?!NOP)[A-Z]/.test(line));
     expect(instructions.filter((line) => !/; \|\d+\| /.test(line))).toEqual([]);
+  });
+
+  test('keeps the sources of MPYDP for as long as either order of them is read', () => {
+    const pair = (name: string) => ({ kind: 'pair', high: `${name}h`, low: `${name}l` }) as const;
+    const multiply = instruction('MPYDP', pair('a'), pair('b'), pair('c'));
+    const { choices, reads } = shapeOf(multiply, 'c674x', { pinsBind: false, withZero: false });
+    expect(choices.length).toBeGreaterThan(1);
+    for (const choice of choices) {
+      const windows = choice.reads.map(({ first, last }, at) => `${reads[at]} ${first}-${last}`);
+      expect(windows.sort()).toEqual(['ah 1-3', 'al 0-2', 'bh 1-3', 'bl 0-2']);
+    }
+  });
+
+  test('keeps a pin that decides the rounding, even where pins are ignored', async () => {
+    const rounding = ['.reg mode, x, y', 'MVK 0x200, mode', 'MVC mode, FADCR'];
+    const body = [...'xy'].flatMap((v) => [`LDW *p++, ${v}`, `SPINT .L1 ${v}, ${v}`, `STW ${v}, *q++`]);
+    const source = procedure('p, q, n', ...rounding, 'loop:', ...body, 'SUB n, 1, n', '[n] B loop');
+    const text = await compiled(source, { ignorePins: true, noAlias: true });
+    const { values } = await simulate(text, `f(f32{${Array(24).fill(1.75)}}, i32[24], 12)`);
+    expect(values[1]).toEqual(Array(24).fill(1));
+    expect(text).not.toMatch(/SPINT +\.L2/);
   });
 
   test('is unrolled on request, for counts that do not divide too', async () => {

@@ -17,7 +17,7 @@ export interface Pointer {
   readonly circular?: boolean;
 }
 
-const everyday = /^(ADD|SUB|AND|XOR|SHL|SHR|MPY|CMPGT|ADDSP|MPYSP)$/;
+const everyday = /^(ADD|SUB|AND|XOR|SHL|SHR|MPY|CMPGT|ADDSP|MPYSP|MPYDP)$/;
 const accessNames = { 1: ['B', 'BU'], 2: ['H', 'HU'], 4: ['W'], 8: ['DW'] };
 
 function computes({ unit, memory, branches, operands }: Form): boolean {

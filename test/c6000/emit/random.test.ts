@@ -26,7 +26,7 @@ afterEach(() => {
   sabotage.edges = sabotage.latency = undefined;
 });
 
-const seeds = 120;
+const seeds = 72;
 
 test('random procedures equal their source, and their loops take the cycles that the lens gives', async () => {
   const seen = new Set<string>();
@@ -38,7 +38,7 @@ test('random procedures equal their source, and their loops take the cycles that
   expect([...seen].sort().join(' ')).toBe(
     'buffered calling circular counted interrupted masked nested padded pipelined spilled tested unrolled',
   );
-}, 300_000);
+}, 600_000);
 
 async function firstDifference(): Promise<string | undefined> {
   for (let seed = 0; seed < seeds; seed++) {

@@ -34,7 +34,7 @@ function withLoopsTwice(procedure: Procedure, cpu: Cpu): LinearItem[] {
   const { body } = procedure;
   const heads = new Map<number, number>();
   let reached = -1;
-  for (const { head, tail } of loopRanges(flowOf(procedure, cpu))) {
+  for (const { head, tail } of loopRanges(flowOf(procedure, cpu)).sort((a, b) => a.head - b.head || b.tail - a.tail)) {
     if (tail > reached) heads.set(tail, Math.max(head, reached + 1));
     reached = Math.max(reached, tail);
   }

@@ -7,7 +7,7 @@ import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { formsOf } from '../isa/table';
 import { fitsHalfword, instruction, jump, loadConstant, move } from '../linear/instructions';
-import { type AliasRules, aliasRules, circularRegisters, controlsNamed, orderings } from '../linear/ordering';
+import { type AliasRules, aliasRules, circularRegisters, orderings, roundingBySide } from '../linear/ordering';
 import { type Block, type Code, isMachine, type Purpose, type Routine } from './code';
 import { refusal } from './rules';
 import { accessesOf } from './shapes';
@@ -36,7 +36,7 @@ export class Builder {
   private labels: string[] = [];
   private comments: string[] = [];
   private readonly rules: AliasRules;
-  private readonly roundingSet: readonly string[];
+  private readonly rounds: (instruction: Instruction) => boolean;
 
   constructor(
     readonly routine: Routine,
@@ -44,7 +44,7 @@ export class Builder {
     readonly newLabel: (stem: string) => string,
   ) {
     this.rules = aliasRules(routine.procedure, routine.options);
-    this.roundingSet = controlsNamed(routine.procedure).filter((name) => name === 'FADCR' || name === 'FMCR');
+    this.rounds = roundingBySide(routine.procedure);
   }
 
   /** Whether control can get to the code added next. */
@@ -130,9 +130,7 @@ export class Builder {
 
   /** Keeps as much of the unit specifier as can be honoured. The cross path follows from the registers. */
   private repinned({ pin, ...instruction }: Instruction): Instruction {
-    // Each side has a rounding mode of its own.
-    const rounds = formsOf(instruction.mnemonic)[0]?.controls?.some((name) => this.roundingSet.includes(name));
-    if (!pin || (this.routine.options.ignorePins && !rounds)) return instruction;
+    if (!pin || (this.routine.options.ignorePins && !this.rounds({ ...instruction, pin }))) return instruction;
     const { unit, side, dataSide } = pin;
     // A pointer that the source puts in a machine register may be circular, and so cannot be copied to suit a pin.
     const fixed = accessesOf(instruction).some(

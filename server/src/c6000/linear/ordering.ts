@@ -1,8 +1,9 @@
 import type { Options } from '../../core/options';
 import type { Dependence } from '../../pipelining/graph';
 import { effects } from '../isa/effects';
-import type { Operation } from '../isa/operation';
+import type { Instruction, Operation } from '../isa/operation';
 import type { Register } from '../isa/registers';
+import { formsOf } from '../isa/table';
 import type { Procedure } from '../syntax/program';
 import { type Affine, computesAddress, constantOf, plus, Values } from './affine';
 
@@ -30,6 +31,13 @@ export function writesAmr(procedure: Procedure): boolean {
 export function controlsNamed({ body }: Pick<Procedure, 'body'>): string[] {
   const operands = body.flatMap((item) => (item.kind === 'instruction' ? item.operands : []));
   return [...new Set(operands.flatMap((operand) => (operand.kind === 'control' ? operand.name : [])))];
+}
+
+/** Each side has a rounding mode of its own. This tells the instructions whose side the procedure may make matter. */
+export function roundingBySide(procedure: Procedure): (instruction: Instruction) => boolean {
+  const modes = controlsNamed(procedure).filter((name) => name === 'FADCR' || name === 'FMCR');
+  return ({ mnemonic, pin }) =>
+    pin?.side !== undefined && (formsOf(mnemonic)[0]?.controls ?? []).some((name) => modes.includes(name));
 }
 
 export function aliasRules(procedure: Procedure, options: Pick<Options, 'noAlias'>): AliasRules {

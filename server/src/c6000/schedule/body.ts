@@ -154,6 +154,15 @@ export function shapeOf(instruction: Instruction, cpu: Cpu, options: { pinsBind:
   const [reads, writes] = [names('reads'), names('writes')];
   const untimed = operations.map((operation) => choiceOf(operation, reads, writes));
   const landing = (choice: Omit<Choice, 'delay'>): number => choice.writes.at(-1)?.cycle ?? 0;
-  const choices = untimed.map((choice) => ({ ...choice, delay: landing(choice) - landing(untimed[0]) }));
+  // One timing serves every form, and with its sources swapped MPYDP reads them in other cycles.
+  const windows = reads.map((_, at) => ({
+    first: Math.min(...untimed.map((choice) => choice.reads[at].first)),
+    last: Math.max(...untimed.map((choice) => choice.reads[at].last)),
+  }));
+  const choices = untimed.map((choice) => ({
+    ...choice,
+    reads: choice.reads.map((read, at) => ({ ...read, ...windows[at] })),
+    delay: landing(choice) - landing(untimed[0]),
+  }));
   return { choices, reads, writes, operands: operandGroups(operations, reads), pin };
 }

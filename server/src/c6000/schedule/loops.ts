@@ -7,7 +7,7 @@ import { operationsOf } from '../isa/resolve';
 import { Values } from '../linear/affine';
 import { type Flow, flowOf, type LoopRange, loopRanges } from '../linear/flow';
 import { legalise } from '../linear/legalise';
-import { aliasRules, controlsNamed } from '../linear/ordering';
+import { aliasRules, controlsNamed, roundingBySide } from '../linear/ordering';
 import { serialCycles } from '../linear/serial';
 import type { LinearItem, Procedure, Statement, Trip } from '../syntax/program';
 import { type LoopProblem, temporary } from './problem';
@@ -111,7 +111,7 @@ function problemOf(
     body,
     liveOut: [...new Set(liveAfter)].filter((variable) => used.has(variable)).sort(),
     aliasing: aliasRules(procedure, options),
-    pinsBind: !options.ignorePins,
+    pinsBind: !options.ignorePins || body.some(roundingBySide(procedure)),
     sides: pairs<Side>((variable) => procedure.variables.get(variable)?.side),
     homes: pairs(homeOf),
     reserved: [...new Set([...procedure.reserved, ...occupied])].sort(),
