@@ -63,8 +63,6 @@ test('a hover says who reads each flag, who set the flag of a conditional, and w
 
     Flag  Set by
     CY    CMP M (line 13)
-
-    Sets no flag.
     ---
     ADD Add to A. 4 cycles; 1 byte.
     From 2 of 2 expansions:

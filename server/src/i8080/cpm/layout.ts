@@ -18,7 +18,7 @@ export const bdosEntry = 0xfc06;
 export const diskParameters = 0xfc10;
 export const allocationMap = 0xfc20;
 const initialStack = 0xfefe;
-export const biosTable = 0xff00;
+const biosTable = 0xff00;
 export const biosEntries = 0xff40;
 
 // biome-ignore format: a list

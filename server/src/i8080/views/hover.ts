@@ -18,7 +18,7 @@ const mostListed = 6;
 /** Of a line in a macro's body. Each costs a search of the program. */
 const mostExpansions = 50;
 
-function listed(traces: readonly Trace[], unseen: (lines: number[]) => Message, none: Message): Text {
+function listed(traces: readonly Trace[], unseen: (lines: number[]) => Message): Text {
   const once = (nodes: readonly Node[]): Node[] => [
     ...new Map(nodes.map((node) => [`${lineNumberOf(node)} ${node.instruction.text}`, node])).values(),
   ];
@@ -32,7 +32,7 @@ function listed(traces: readonly Trace[], unseen: (lines: number[]) => Message, 
     );
   if (found.length > mostListed) items.push(msg('{count} more', { count: found.length - mostListed }));
   if (lostAt.length > 0) items.push(unseen(lostAt.slice(0, 3)));
-  return items.length > 0 ? msg('{items}', { items }) : none;
+  return items.length > 0 ? msg('{items}', { items }) : msg('nothing');
 }
 
 /** Flags with the same story share a row. */
@@ -58,8 +58,6 @@ function costText({ cycles, cyclesTaken: taken, size }: Operation): Message {
 function instructionBlocks(flow: Flow, all: readonly Node[]): Block[] {
   const nodes = all.slice(0, mostExpansions);
   const [{ operation, instruction }] = nodes;
-  const sets = union(nodes, (node) => node.operation.sets);
-  const reads = union(nodes, (node) => node.operation.reads);
   const blocks: Block[] = [
     paragraph(
       { text: all.length > 1 ? operation.form.mnemonic : instruction.text, code: true, strong: true },
@@ -68,24 +66,22 @@ function instructionBlocks(flow: Flow, all: readonly Node[]): Block[] {
   ];
   if (all.length > 1)
     blocks.push(paragraph(msg('From {shown} of {count} expansions:', { shown: nodes.length, count: all.length })));
-  if (reads) {
-    const story = (flag: number): Text =>
-      listed(
-        nodes.filter((node) => node.operation.reads & flag).map((node) => settersOf(flow, node, flag)),
-        (lines) => msg('code that cannot be followed (line {lines})', { lines }),
-        msg('nothing'),
-      );
-    blocks.push(flagTable(reads, msg('Set by'), story));
-  }
-  if (sets) {
-    const story = (flag: number): Text =>
-      listed(
-        nodes.filter((node) => node.operation.sets & flag).map((node) => readersOf(flow, node, flag)),
-        (lines) => msg('perhaps code that cannot be followed (line {lines})', { lines }),
-        msg('nothing'),
-      );
-    blocks.push(flagTable(sets, msg('Read by'), story));
-  } else blocks.push(paragraph(msg('Sets no flag.')));
+  const tableOf = (
+    side: 'reads' | 'sets',
+    heading: Message,
+    trace: typeof readersOf,
+    unseen: (lines: number[]) => Message,
+  ): void => {
+    const flags = union(nodes, (node) => node.operation[side]);
+    const tracesOf = (flag: number): Trace[] =>
+      nodes.filter((node) => node.operation[side] & flag).map((node) => trace(flow, node, flag));
+    if (flags) blocks.push(flagTable(flags, heading, (flag) => listed(tracesOf(flag), unseen)));
+  };
+  tableOf('reads', msg('Set by'), settersOf, (lines) => msg('code that cannot be followed (line {lines})', { lines }));
+  tableOf('sets', msg('Read by'), readersOf, (lines) =>
+    msg('perhaps code that cannot be followed (line {lines})', { lines }),
+  );
+  if (!operation.sets && !operation.reads) blocks.push(paragraph(msg('Sets no flag.')));
   return blocks;
 }
 
