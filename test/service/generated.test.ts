@@ -10,5 +10,5 @@ test.for(generatedFiles())('%s is as `npm run generate` writes it', ([file, expe
 });
 
 test('every message has its Chinese, as `npm run messages` checks', () => {
-  expect(translationFaults()).toMatchObject({ notLiteral: [], mismatched: [] });
+  expect(translationFaults()).toEqual({ notLiteral: [], missing: [], mismatched: [], unused: [] });
 });

@@ -17,13 +17,15 @@ import {
   uriOf,
 } from './support';
 
+const isComment = (text: string) => /^ *(;|\/\*)/.test(text);
+
 for (const [index, { name, id, suffix, text }] of programs.entries()) {
   test(`${name} is known by its content or its suffix, and its comments toggle`, async () => {
     const document = await open(`examples/program${index}${id === 'pli-float' ? suffix : '.asm'}`, text(30));
     await eventually(() => assert.equal(document.languageId, id));
     await eventually(async () => {
       if (!document.isDirty) await execute('editor.action.commentLine');
-      assert.match(document.lineAt(0).text, /^\s*(;|\/\*)/);
+      assert.notEqual(isComment(document.getText()), isComment(text()));
     });
   });
 }

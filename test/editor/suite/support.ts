@@ -44,9 +44,13 @@ export async function open(path, text?) {
   return (await vscode.window.showTextDocument(uriOf(path))).document;
 }
 
+let unsaved = 0;
+
+/** Each has a name of its own: VS Code may hand back the text of an Untitled-1 that has only just been closed. */
 export async function openUnsaved(language, content) {
-  return (await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language, content })))
-    .document;
+  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(`untitled:Unsaved-${++unsaved}`));
+  await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), content));
+  return vscode.languages.setTextDocumentLanguage(editor.document, language);
 }
 
 /** Just inside the first match. */
@@ -131,4 +135,7 @@ export async function closeAll() {
     await execute('workbench.action.revertAndCloseActiveEditor');
     await execute('workbench.action.focusFirstEditorGroup');
   }
+  // The extension's own unsaved documents cannot be named, so the last one gets time to go.
+  const isOpen = () => vscode.workspace.textDocuments.some(({ uri }) => uri.path.startsWith('Untitled'));
+  for (let waits = 0; waits < 30 && isOpen(); waits++) await sleep(100);
 }
