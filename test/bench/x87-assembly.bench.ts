@@ -17,11 +17,12 @@ async function deletions(files: { name: string; text: string }[], pattern: RegEx
   let [caught, all] = [0, 0];
   for (const { name, text } of files) {
     const lines = text.split(/\r?\n/);
+    const before = faults(await analyze(x87, text)).length;
     for (const [at, line] of lines.entries()) {
       const match = pattern.exec(line);
       if (!match) continue;
       all++;
-      if (faults(await analyze(x87, lines.with(at, match[1]).join('\n'))).length > 0) caught++;
+      if (faults(await analyze(x87, lines.with(at, match[1]).join('\n'))).length > before) caught++;
       else missed.push(`${name}:${at + 1} ${match[2].replace(/\s+/g, ' ').slice(0, 40)}`);
     }
   }

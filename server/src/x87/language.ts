@@ -15,7 +15,7 @@ function recognises(source: Source): boolean {
   const code = codeLines(source, Infinity);
   const mnemonics = code.flatMap((line) => {
     const [, word = '', operands] = /^(?:\S+:)?\s*(f\w+)(.*)/i.exec(line.toLowerCase()) ?? [];
-    const foreign = /^\s*(?:[:=]|equ\b|d[bwsd]\b)|^\s+[%$]?[vfdsz][ast]?\d+(?:\.\w+)?,|^\(/.test(operands);
+    const foreign = /^\s*(?:[:=]|equ\b|d[bwsd]\s)|^\s+[%$]?[vfdsz][ast]?\d+(?:\.\w+)?,|^\(/.test(operands);
     return operationNamed(word) && !foreign ? [word] : [];
   });
   if (mnemonics.some((word) => x87Only.test(word))) return true;

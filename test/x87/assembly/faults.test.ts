@@ -102,6 +102,11 @@ describe('flow', () => {
       ['6 warning imbalance'],
     ],
     ['a table in another file', 'global f, a / f: fld1 / jmp [t + eax*4] / a: fstp st0 / ret', []],
+    [
+      'whose case leads back to paths that even out',
+      'global f, a / f: fld1 / jz .m / fld1 / .m: jz e / fstp st0 / jmp eax / a: nop / e: fstp st0 / jnz f / ret',
+      ['5 info imbalance'],
+    ],
     ['a return used as a jump', 'global f, a / f: fld1 / fld1 / push ebx / ret / a: fcompp / ret', []],
     ['FPTAN out of range', 'f: fld1 / fptan / fnstsw ax / sahf / jp .a / fstp st0 / .a: ret', []],
     ['FSINCOS in range', 'f: fld1 / fsincos / fnstsw ax / test ah, 4 / jz .a / ret / .a: ret', ['7 warning imbalance']],

@@ -154,6 +154,7 @@ test.for<[string, boolean]>([
   ['f: flds .LC0 / fstps (%esp)', true],
   ['.data / a REAL8 1.0 / .code / fld a / fadd a', true],
   ['fld qword [a] / fmul st0, st0', true],
+  ['fldenv ds:dword ptr[a]', true],
   ['mov eax, 1 / ret', false],
   ['; fldz / mov eax, 1', false],
   ['fld fa0, 8(sp) / fadd.d fa0, fa0, fa1', false],

@@ -5,6 +5,6 @@ export const assemblyLimits = {
   nameCharacters: 1000,
   /** Visits to instructions. Code is visited again for each entry that leads to it, and each depth it is called at. */
   visits: 3_000_000,
-  /** Past this, no attempt is made to see whether uneven paths even out. */
-  stacksAtOnePlace: 16,
+  /** With more than this at one place, or at a routine's meetings, no attempt is made to see whether they even out. */
+  unevenStacks: 16,
 } as const;

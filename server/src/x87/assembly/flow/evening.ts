@@ -8,9 +8,12 @@ import { depthOf, lost, type Tags } from './tags';
  */
 
 /** One stack at one place, apart from the others that reach it. */
-interface State {
+interface Meeting {
   readonly place: number;
   readonly tags: Tags;
+}
+
+interface State extends Meeting {
   readonly sources: State[];
 }
 
@@ -30,7 +33,7 @@ function statesOf({ order, edges }: Region, input: Tags, step: Step, firstMeetin
       const state = known ?? { place: edge.to, tags, sources: [] };
       state.sources.push(source);
       if (known) continue;
-      if (byPlace[edge.to].push(state) > assemblyLimits.stacksAtOnePlace) return undefined;
+      if (byPlace[edge.to].push(state) > assemblyLimits.unevenStacks) return undefined;
       all.push(state);
     }
   }
@@ -52,9 +55,10 @@ export function evenedOut(
   nodes: readonly Node[],
   input: Tags,
   step: Step,
-  meetings: readonly { place: number; tags: Tags }[],
+  meetings: readonly Meeting[],
 ): Map<number, Tags> | undefined {
-  const firstMeeting = meetings.reduce((first, { place }) => Math.min(first, place), Infinity);
+  if (meetings.length > assemblyLimits.unevenStacks) return undefined;
+  const firstMeeting = Math.min(...meetings.map(({ place }) => place));
   const states = statesOf(region, input, step, firstMeeting) ?? [];
   const nodeOf = ({ place }: State): Node => nodes[region.order[place]];
   // A reset or a macro would make any two stacks alike.
@@ -65,10 +69,12 @@ export function evenedOut(
   for (const depth of [...new Set(returns.map(({ tags }) => depthOf(tags).most))].sort()) {
     const ends = [...returns.filter(({ tags }) => depthOf(tags).most === depth), ...dispatches].filter(isExact);
     if (new Set(ends.map(({ place }) => place)).size < ends.length) continue;
-    // Going round a loop to the same uneven step again is no way to even it out.
-    const ahead = leadingTo(ends, (source, state) => isExact(source) && source.place < state.place);
-    const keys = new Set(Array.from(ahead, ({ place, tags }) => `${place} ${tags}`));
-    if (!meetings.every(({ place, tags }) => keys.has(`${place} ${tags}`))) continue;
+    // Going round a loop to the same meeting again is no way to even it out.
+    const getsThrough = ({ place, tags }: Meeting): boolean => {
+      const ahead = leadingTo(ends, (source, state) => isExact(source) && state.place !== place);
+      return [...ahead].some((state) => state.place === place && state.tags === tags);
+    };
+    if (!meetings.every(getsThrough)) continue;
     const settled = new Map<number, Tags>();
     for (const { place, tags } of leadingTo(ends, isExact)) settled.set(place, (settled.get(place) ?? lost) | tags);
     return settled;
