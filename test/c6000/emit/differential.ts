@@ -4,7 +4,7 @@ import { Simulator } from '../../../server/src/c6000/sim/simulator';
 import { cyclesBetween, type Run, type Trial } from '../../../server/src/c6000/sim/trial';
 import { parse } from '../../../server/src/c6000/syntax/parse';
 import { Random } from '../../../server/src/core/random';
-import { contextOf, sourceOf } from '../../support/language';
+import { contextOf, memoryHost, sourceOf } from '../../support/language';
 import type { RandomCase } from './random-procedure';
 import { readBack, told } from './support';
 
@@ -51,8 +51,8 @@ function differenceOf(expected: Run, actual: Run, wide: boolean, pad: number): s
   return [...actual.touched.reads].every(allowed) ? undefined : 'a stray read';
 }
 
-export async function compileCase({ text, options, unroll }: RandomCase, syntax: string) {
-  const context = contextOf(options);
+export async function compileCase({ text, options, unroll }: RandomCase, syntax: string, host = memoryHost()) {
+  const context = { ...contextOf(options), host };
   const source = sourceOf(text);
   const program = await parse(source, context);
   const { diagnostics, job } = await prepare(program, source, { unroll, syntax }, context);
@@ -69,9 +69,9 @@ export interface Finding {
   readonly features: readonly string[];
 }
 
-export async function examineCase(subject: RandomCase): Promise<Finding> {
+export async function examineCase(subject: RandomCase, host = memoryHost()): Promise<Finding> {
   const { seed, text, options, unroll, counts } = subject;
-  const { context, program, job, output, refusal } = await compileCase(subject, seed % 4 ? 'ti' : 'gnu');
+  const { context, program, job, output, refusal } = await compileCase(subject, seed % 4 ? 'ti' : 'gnu', host);
   const listing = `; ${JSON.stringify({ seed, ...options, unroll })}\n${text}\n${output?.text}`;
   if (refusal) return { problem: refusal, listing, features: [] };
   const { program: scheduled, complaints } = await readBack(output.text, context);

@@ -103,8 +103,8 @@ describe('flow', () => {
     ],
     ['a table in another file', 'global f, a / f: fld1 / jmp [t + eax*4] / a: fstp st0 / ret', []],
     [
-      'whose case leads back to paths that even out',
-      'global f, a / f: fld1 / jz .m / fld1 / .m: jz e / fstp st0 / jmp eax / a: nop / e: fstp st0 / jnz f / ret',
+      'paths that even out in a loop tested at its top',
+      'f: jz .e / fld1 / jz .m / fld1 / .m: jz .n / fstp st0 / .n: fstp st0 / jmp f / .e: ret',
       ['5 info imbalance'],
     ],
     ['a return used as a jump', 'global f, a / f: fld1 / fld1 / push ebx / ret / a: fcompp / ret', []],

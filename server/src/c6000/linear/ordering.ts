@@ -35,7 +35,7 @@ export function controlsNamed({ body }: Pick<Procedure, 'body'>): string[] {
 
 /** Each side has a rounding mode of its own. This tells the instructions whose side the procedure may make matter. */
 export function roundingBySide(procedure: Procedure): (instruction: Instruction) => boolean {
-  const modes = controlsNamed(procedure).filter((name) => name === 'FADCR' || name === 'FMCR');
+  const modes: string[] = controlsNamed(procedure).filter((name) => name === 'FADCR' || name === 'FMCR');
   return ({ mnemonic, pin }) =>
     pin?.side !== undefined && (formsOf(mnemonic)[0]?.controls ?? []).some((name) => modes.includes(name));
 }
