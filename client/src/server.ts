@@ -26,6 +26,8 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<string>();
   private readonly jobs = new Map<string, JobListener>();
   private jobCount = 0;
+  /** The client refuses to start while it is stopping. */
+  private stopped = Promise.resolve();
 
   /** Fires with a document's URI when a newer analysis of it stands. */
   readonly onDidChange = this.changed.event;
@@ -46,13 +48,15 @@ export class Server {
     this.client.onNotification(outputNotification, ({ job, text }) => this.jobs.get(job)?.output?.(text));
   }
 
-  start(): Promise<void> {
-    return this.client.start();
+  async start(): Promise<void> {
+    await this.stopped;
+    await this.client.start();
   }
 
-  async restart(): Promise<void> {
-    await this.stop();
-    await this.start();
+  restart(): Promise<void> {
+    // A server that is too busy to stop is killed, and is the one that most needs replacing.
+    this.stopped = this.stopped.then(() => this.stop()).catch(() => undefined);
+    return this.start();
   }
 
   async stop(): Promise<void> {
