@@ -95,6 +95,8 @@ describe('early-read', () => {
       '\nl: MPY A4,B4,A3 | ADD A3,A6,A6 || SUB B0,1,B0 | [B0] B l | NOP 5 | MV A6,A4',
       4,
     ],
+    ['the load shares the packet', 'MVK 0,A7 | LDW *A6,A7 || ADD A7,1,A4', 4],
+    ['a later write may not happen', 'MVK 0,A7 | LDW *A4,A7 | [B0] MVK 3,A7 | ADD A7,1,A4', 5],
     ['a predicate is tested early', 'LDW *A4,B0 | [B0] MVK 1,A4', 3],
     ['the return address is still on its way', 'LDW *+B15[1],B3', 3],
   ])('warns where %s', async (_, body, line) => {
@@ -106,6 +108,8 @@ describe('early-read', () => {
     ['a double follows with its low word first', `${adddp} | NOP 5 | ADDDP .L1 A9:A8,A7:A6,A5:A4 | NOP`],
     ['a register is pushed while its next value loads', 'LDW *A4,A7 | STW A7,*+B15[1] | NOP 3 | MV A7,A4'],
     ['a helper restores what it used', 'STW B1,*+B15[1] | MV B4,B1 | LDW *+B15[1],B1 | [B1] MVK 1,A4'],
+    ['a prefetch is dropped in a register that is reused', 'LDW *A4,A7 | MVK 3,A7 | ADD A7,1,A4'],
+    ['a last load, which nothing needs, follows the reader in its packet', 'MVK 0,A7 | ADD A7,1,A4 || LDW *A6,A7'],
     ['a multiply by zero clears', 'LDW *A4,A7 | MPY A7,0,A8 | NOP 3 | ADD A7,A8,A4'],
   ])('is quiet where %s', async (_, body) => {
     expect(await found(cFunction(body))).toEqual([]);

@@ -24,6 +24,8 @@ interface Overtaking {
   readonly read: Read;
   /** Cycles that the reader would have to wait. */
   readonly wait: number;
+  /** Cycles from the producer's issue to the reader's. */
+  readonly distance: number;
   /** The reader never runs without the producer just before it. */
   readonly straight: boolean;
 }
@@ -48,7 +50,7 @@ function eachOvertaking(flow: Flow, visit: (found: Overtaking) => void): void {
             for (const read of reader.use.reads) {
               const wait = write.cycle + 1 - distance - read.first;
               if (read.register === write.register && wait > 0 && write.cycle > 0)
-                visit({ producer, write, reader, read, wait, straight });
+                visit({ producer, write, reader, read, wait, distance, straight });
             }
           }
         }
@@ -137,6 +139,13 @@ class Judge {
     return unread;
   }
 
+  /** Even one instruction at a time, in the order written, the reader would not get the pending result. */
+  meansAnother({ producer, reader, read, distance }: Overtaking): boolean {
+    if (distance === 0) return producer.packet === reader.packet && reader.position < producer.position;
+    const { writers, entries, unknown } = originsOf(this.flow.stepsOf(reader), read.register, { offset: read.first });
+    return !unknown && entries.length === 0 && writers.every((writer) => writer.distance < distance);
+  }
+
   /** The pending result wipes out what the reader computed from the old value. */
   overwritten({ producer, reader, write, read, wait, straight }: Overtaking): boolean {
     const own = reader.use.writes.filter(({ role }) => role !== 'base');
@@ -174,7 +183,7 @@ function explain(found: Overtaking, judge: Judge): Message | undefined {
   const { register } = found.write;
   const producer = named(found.producer.statement);
   const n = found.wait;
-  if (judge.neverRead(found)) {
+  if (judge.neverRead(found) && !judge.meansAnother(found)) {
     return msg(
       '{register} is read {n} {n|cycle|cycles} before the result of {producer} arrives, and nothing reads that result.',
       { register, producer, n },
