@@ -136,6 +136,11 @@ describe('callee-saved', () => {
   test.each([
     ['saved and restored', 'STW A10,*B15--[2] | MVK 1,A10 | LDW *++B15[2],A10', ''],
     ['kept in another register', 'MV A10,A20 | MVK 1,A10 | MV A20,A10', ''],
+    [
+      'a helper goes back to a label of its caller',
+      'STW B3,*+B15[1] | STW A10,*+B15[2] | ADDKPC l,B3,0\nl: [B0] B h | NOP 5 | B e | NOP 5\nh: ZERO B0 | MVK 1,A10 | B B3 | NOP 5\ne: LDW *+B15[1],B3 | LDW *+B15[2],A10 | NOP 4',
+      '',
+    ],
     ['saved, not restored', 'STW A10,*+B15[1] | MVK 1,A10', '3 warning callee-saved'],
     ['the stack left unbalanced', 'STW A4,*B15--[2]', '2 warning callee-saved'],
     [

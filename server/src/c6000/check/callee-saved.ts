@@ -164,6 +164,7 @@ export function calleeSavedWarnings(flow: Flow, globals: ReadonlySet<string>): D
     const label = entries[0].packet?.labels.find(({ name }) => globals.has(name));
     const exit = body.returns[0]?.branches.find(({ taken }) => taken)?.issue;
     if (!label || !exit || body.opaque) return [];
+    if ([...body.steps].some(({ issues }) => issues.some((issue) => flow.strayLinks.has(issue)))) return [];
     const spoilers = calleeSaved.map((register) => body.spoiler(register));
     if (spoilers.filter((issue) => issue?.use.placed.form.memory).length >= contextSize) return [];
     return calleeSaved.flatMap((register, at) => {

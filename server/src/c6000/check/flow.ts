@@ -54,6 +54,8 @@ export interface Flow {
   stepsOfPacket(packet: Packet): readonly Step[];
   /** With those in which the loop buffer issues it again. */
   stepsOf(issue: Issue): readonly Step[];
+  /** Instructions that put in B3 a label to which no traced call comes back. A later `B B3` may go there. */
+  readonly strayLinks: ReadonlySet<Issue>;
   /** Where tracing gave up, if it did. Then there are no steps. */
   readonly abandonedAt?: Packet;
 }
@@ -94,15 +96,15 @@ function keyOf({ packet, skip, wait, branches, facts, arriving, buffer }: State)
   return buffer ? `${key} ${buffer.loop.start.packet.index}${buffer.draining ? 'd' : 't'}${buffer.time}` : key;
 }
 
-/** Labels whose address an instruction puts in B3: a callee comes back to them. */
-function returnPoints(code: Code): Set<Packet> {
-  const points = new Set<Packet>();
+/** The instructions that put a label's address in B3, each with the packet to which a callee then comes back. */
+function links(code: Code): Map<Issue, Packet> {
+  const points = new Map<Issue, Packet>();
   for (const { issues } of code.packets) {
     for (const issue of issues) {
       const { form, operands } = issue.use.placed;
       const link = operands[1];
       const target = !form.branches && link?.kind === 'register' && link.register === 'B3' && branchTarget(code, issue);
-      if (target) points.add(target.packet);
+      if (target) points.set(issue, target.packet);
     }
   }
   return points;
@@ -112,6 +114,7 @@ class Tracer {
   readonly steps: Step[] = [];
   readonly stepsOf: Step[][];
   readonly replays = new Map<Issue, Step[]>();
+  readonly links: ReadonlyMap<Issue, Packet>;
   private readonly known = new Map<string | number, Step[]>();
   private readonly work: [Step, State][] = [];
   private readonly returnPoints: Set<Packet>;
@@ -124,7 +127,8 @@ class Tracer {
     private readonly globals: ReadonlySet<string>,
   ) {
     this.stepsOf = code.packets.map(() => []);
-    this.returnPoints = returnPoints(code);
+    this.links = links(code);
+    this.returnPoints = new Set(this.links.values());
     this.reloadPoints = new Set([...loops.values()].filter(({ reloads }) => reloads).map(({ end }) => end.packet.next));
   }
 
@@ -331,6 +335,7 @@ export function traceFlow(code: Code, loops: ReadonlyMap<Packet, BufferedLoop>, 
     steps: [],
     stepsOfPacket: () => [],
     stepsOf: () => [],
+    strayLinks: new Set(),
     abandonedAt: packet,
   });
   for (const packet of packets) {
@@ -353,5 +358,7 @@ export function traceFlow(code: Code, loops: ReadonlyMap<Packet, BufferedLoop>, 
     ...stepsOfPacket(issue.packet).filter(({ issues }) => issues.includes(issue)),
     ...(tracer.replays.get(issue) ?? []),
   ];
-  return { steps: tracer.steps, stepsOfPacket, stepsOf };
+  const followsCall = (packet: Packet): boolean => stepsOfPacket(packet).some(({ previous }) => previous.some(isCall));
+  const strayLinks = new Set([...tracer.links].flatMap(([issue, point]) => (followsCall(point) ? [] : [issue])));
+  return { steps: tracer.steps, stepsOfPacket, stepsOf, strayLinks };
 }
