@@ -10,6 +10,11 @@ describe('data sections', () => {
   test.each([
     ['by address', 'MVKL table,A3; MVKH table,A3; LDW *+A3[1],A4', 20],
     ['through a stored address', 'MVKL link,A3; MVKH link,A3; LDW *A3,A3; NOP 4; LDW *A3,A4', 30],
+    [
+      'by their distance from the code',
+      'ADDKPC f,B0,0; MVKL table-f+4,B1; MVKH table-f+4,B1; ADD B0,B1,B1; LDW *B1,A4',
+      20,
+    ],
     ['from the data page pointer', 'LDH .D2T1 *+B14(half),A4', -2],
     ['in space that starts at zero', '.bss total,4,4; LDW .D2T1 *+B14(total),A4', 0],
     ['by an argument', 'LDB *A4,A4', 3],

@@ -17,7 +17,9 @@ export interface Constant {
   readonly value: number | undefined;
   /** An address: a label, local ones made unique, and the bytes added to it. */
   readonly symbol?: { readonly name: string; readonly addend: number };
-  /** How to write it again, where neither field above can. */
+  /** The bytes from one label to another, which only a layout of the code can tell. */
+  readonly distance?: { readonly to: string; readonly from: string; readonly addend: number };
+  /** How to write it again, where neither `value` nor `symbol` can. */
   readonly text?: string;
 }
 

@@ -69,7 +69,8 @@ export class Image {
     for (const { offset, item } of this.placedData) {
       this.content.set(item.bytes ?? [], offset);
       for (const { offset: within, value } of item.relocations ?? []) {
-        const known = value.value !== undefined || this.labels.has(value.symbol?.name ?? '');
+        const names = value.distance ? [value.distance.to, value.distance.from] : [value.symbol?.name ?? ''];
+        const known = value.value !== undefined || names.every((name) => this.labels.has(name));
         if (known && within + 4 <= item.size) view.setInt32(offset + within, constantValue(value, this), true);
       }
     }

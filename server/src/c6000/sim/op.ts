@@ -97,12 +97,16 @@ export class Op {
 }
 
 export function constantValue(constant: Constant, scope: Pick<Scope, 'address'>): number {
-  const { value, symbol } = constant;
+  const { value, symbol, distance } = constant;
   if (value !== undefined) return value;
+  const addressOf = (name: string): number => {
+    const address = scope.address(name);
+    if (address === undefined) throw new Stop(msg('{name} is not defined in this file.', { name }));
+    return address;
+  };
+  if (distance) return (addressOf(distance.to) - addressOf(distance.from) + distance.addend) | 0;
   if (!symbol) throw new Stop(msg('Only the linker knows the value of {text}.', { text: printOperand(constant) }));
-  const address = scope.address(symbol.name);
-  if (address === undefined) throw new Stop(msg('{name} is not defined in this file.', { name: symbol.name }));
-  return (address + symbol.addend) | 0;
+  return (addressOf(symbol.name) + symbol.addend) | 0;
 }
 
 /** The low word's slot and the high word's. */

@@ -160,6 +160,12 @@ export class Expressions {
     if (mark === '&&' && (a === 0 || b === 0)) return known(0);
     if (mark === '||' && (a || b)) return known(1);
     if (mark === '+' && a !== undefined && right.symbol) return addressOf(right.symbol.name, right.symbol.addend + a);
+    if (left.distance && b !== undefined && (mark === '+' || mark === '-')) {
+      return {
+        ...unknownValue,
+        distance: { ...left.distance, addend: Number(arithmetic[mark](left.distance.addend, b)) },
+      };
+    }
     if (!left.symbol || (mark !== '+' && mark !== '-')) return unknownValue;
     const { name, addend } = left.symbol;
     if (b !== undefined) return addressOf(name, mark === '+' ? addend + b : addend - b);
@@ -168,8 +174,10 @@ export class Expressions {
       const meaning = this.assembly.symbols.get(label);
       return meaning?.kind === 'label' ? meaning.location : undefined;
     });
-    if (!to || !from || to.section !== from.section || to.stretch !== from.stretch) return unknownValue;
-    return known(to.offset + addend - from.offset - right.symbol.addend);
+    const distance = { to: name, from: right.symbol.name, addend: addend - right.symbol.addend };
+    if (!to || !from || to.section !== from.section || to.stretch !== from.stretch)
+      return { ...unknownValue, distance };
+    return known(to.offset - from.offset + distance.addend);
   }
 
   private unary(): Value {

@@ -1,7 +1,7 @@
 import type { Cpu } from '../../core/options';
 
 /** Release 7.4, the last to support all six CPUs. */
-const assemblerVersion = 740;
+const assemblerVersion = 7_004_000;
 
 /** The constants that TI's assembler defines, for a little-endian target. */
 export function predefinedConstants(cpu: Cpu): Map<string, number> {
@@ -33,7 +33,7 @@ export function predefinedConstants(cpu: Cpu): Map<string, number> {
     ['.LARGE_MODEL_OPTION', 0],
     ['.ASSEMBLER_VERSION', assemblerVersion],
     ['$asmver', assemblerVersion],
-    ['__TI_ASSEMBLER_VERSION__', 7_004_000],
+    ['__TI_ASSEMBLER_VERSION__', assemblerVersion],
     ['__ASSEMBLER__', 1],
     ['__ASSEMBLY__', 1],
   ]);
