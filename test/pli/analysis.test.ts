@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { words } from '../../server/src/core/message';
-import { applyEdits } from '../../server/src/core/source';
+import { applyEdits, createSource } from '../../server/src/core/source';
 import { pli } from '../../server/src/pli/language';
 import { fileOf, surroundings } from '../support/examples';
-import { analyze, annotate, sourceOf } from '../support/language';
+import { analyze, annotate, contextOf, sourceOf } from '../support/language';
 import { deepProgram } from './programs';
 
 /** `line: depth/bestDepth/spills` for each statement. */
@@ -117,6 +117,24 @@ test('includes and %REPLACE are read', async () => {
   const text = '%replace n by 3; p: proc;\n%include shapes;\nk(n) = k(1) * k(2); end;';
   expect(await figures(text, {}, { 'shapes.inc': 'dcl k(n) float;' })).toEqual(['3: 1/1/0']);
   expect(await diagnostics(text)).toContain('warning missing-include');
+});
+
+test('a member named as the file that includes it is another file', async () => {
+  const text = 'p: proc; %include event; end;';
+  const analysis = await pli.analyze(createSource('file:///event.pli', text), contextOf({}, { 'event.pli': text }));
+  expect(analysis.diagnostics.map(({ code }) => code)).toEqual(['missing-include']);
+});
+
+test.each([
+  ['printer controls with no card numbers', ' p: proc;\n0 x = a*b + c*d;\n1end;'],
+  [
+    'short card numbers',
+    [' p: proc;', ' x = a*b + c*d;', ' end;'].map((line, at) => `${line.padEnd(72)}0000${at}`).join('\n'),
+  ],
+  ['a repeated string in INITIAL', "p: proc; dcl s(3) char(2) init((3)(2)'a');\nx = a*b + c*d; end;"],
+  ['a level number in column 1', ' p: proc; dcl\n1 s, 2 a float; x = a*b + c*d; end;'],
+])('%s is read', async (_, text) => {
+  expect([await figures(text), await diagnostics(text)]).toEqual([['2: 2/2/0'], '']);
 });
 
 test('margins come from *PROCESS or from card numbers', async () => {

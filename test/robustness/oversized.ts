@@ -12,7 +12,7 @@ export const pastLimits: { name: string; text: () => string; run?: string[] }[] 
   { name: 'brackets.pli', text: () => `p: proc; dcl x float; x = ${brackets('x')}; end;\n` },
   { name: 'brackets.8080', text: () => ` MVI A,${brackets('1')}\n` },
   { name: 'tokens.pli', text: () => 'x = x * y + 1;\n'.repeat(200_000) },
-  { name: 'include.pli', text: () => '%include include; %include include;' },
+  { name: 'include.pli', text: () => "%include 'include.pli'; %include 'include.pli';" },
   { name: 'steps.pli', text: () => 'f: proc; x = 3; do forever; x = 1 / x + 1; end; end;', run: [] },
   { name: 'blocks.pli', text: () => `p: proc; ${'do;\n'.repeat(50_000)}${'end;\n'.repeat(50_001)}` },
   { name: 'conditionals.sa', text: () => `${' .if 1\n'.repeat(50_000)}${' .endif\n'.repeat(50_000)}` },

@@ -52,7 +52,9 @@ function readInitial(cursor: Cursor): InitialItem[] {
     const repeats = length > 0 && (after.kind !== 'symbol' || after.word === '(' || signed);
     if (!repeats) return { value: readArgument(cursor) };
     const [repeat] = cursor.list(() => readArgument(cursor));
-    return { repeat, value: cursor.is('(') ? readInitial(cursor) : readExpression(cursor) };
+    // In `(3)(1)'ab'` the second bracket repeats the string, and opens no list.
+    const isList = cursor.is('(') && cursor.peek(cursor.afterGroup(0)).kind !== 'string';
+    return { repeat, value: isList ? readInitial(cursor) : readExpression(cursor) };
   });
 }
 

@@ -92,7 +92,8 @@ class Preprocessor {
     const name = written.map((token) => token.text.replace(/^['"]|['"]$/g, '')).join('');
     for (const suffix of name ? includeSuffixes : []) {
       const source = await readInclude(name + suffix, span.uri, this.context);
-      if (!source) continue;
+      // In event.pli, `%INCLUDE event` means a header of that name.
+      if (!source || (suffix && source.uri === span.uri)) continue;
       this.includedLines += source.lines.length;
       if (depth >= limits.includeDepth || this.includedLines > limits.expandedLines) {
         const problem = msg('Includes go more than {depth} deep, or add more than {lines} lines.', {

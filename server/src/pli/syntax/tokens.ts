@@ -29,17 +29,19 @@ function usualSpelling(symbol: string): string {
 }
 
 const processLine = /^\s*[*%]\s*process\b/i;
-const numberedCard = /^.{72}\w{3}\d{5}\s*$/;
+const numberedCard = /^.{71}(?:.\w{3}\d{5}| 0\d{4})\s*$/;
 
-/** The first and last columns of program text: as `*PROCESS` says, or those of a numbered deck of cards. */
+/** The first and last columns of program text: as `*PROCESS` says, or those of a deck of cards. */
 function marginsOf(lines: readonly string[]): [first: number, last: number] | undefined {
   const options = lines.filter((line) => processLine.test(line)).join(' ');
   const declared = /\bmar(?:gins)?\s*\(\s*(\d{1,3})\s*,\s*(\d+)/i.exec(options);
   if (declared) return [Math.max(1, Number(declared[1])), Number(declared[2])];
-  const text = lines.filter((line) => line !== '' && !processLine.test(line));
-  // Column 1 of a card may tell the printer to skip lines.
+  const text = lines.filter((line) => line.trim() !== '' && !processLine.test(line));
+  // Column 1 of a card may tell the printer to skip lines. A digit there is no text where a statement must start.
+  const skips = (line: string, at: number): boolean => /^[01]/.test(line) && (at === 0 || /;\s*$/.test(text[at - 1]));
   const isDeck =
-    text.some((line) => numberedCard.test(line)) &&
+    (text.some((line) => numberedCard.test(line)) ||
+      (text.some(skips) && text.every((line) => line.trimEnd().length <= 72))) &&
     text.every((line) => /^[ 01+-].{0,79}$/.test(line.trimEnd() || ' '));
   return isDeck ? [2, 72] : undefined;
 }
