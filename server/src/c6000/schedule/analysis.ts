@@ -56,7 +56,7 @@ function view(source: Source, loops: readonly ScheduledLoop[], warnings: readonl
     fixes: (at) =>
       loops
         .filter(({ loop }) => at.line <= origin(loop.span).line && origin(loop.span).line <= at.endLine)
-        .flatMap((known) => gainsOf(known).flatMap((whatIf) => fixFor(source, known.loop, whatIf))),
+        .flatMap((known) => gainsOf(known).flatMap((whatIf) => fixFor(source, known, whatIf))),
   };
 }
 

@@ -75,7 +75,8 @@ function obstacleIn(
 function valuesOnEntry(procedure: Procedure, flow: Flow, block: number, problem: LoopProblem): Values {
   const values = new Values(problem.aliasing.circular);
   const entrances = flow.blocks.filter(({ successors }, at) => at !== block && successors.includes(block));
-  if (entrances.length !== 1) return values;
+  // The caller enters the first block too.
+  if (entrances.length !== 1 || block === 0) return values;
   const [{ start, end }] = entrances;
   for (let at = start; at < end; at++) {
     const item = procedure.body[at];

@@ -12,6 +12,8 @@ export interface TripFormula {
   readonly relation: 'differs' | 'below' | 'at-most';
   readonly unsigned: boolean;
   readonly step: number;
+  /** The counter stays at zero, where any other would wrap around. */
+  readonly stops?: boolean;
 }
 
 type Test = Omit<TripFormula, 'step'>;
@@ -37,19 +39,19 @@ function exitTest(operations: readonly Operation[], values: Values): Test | unde
   const body = operations.slice(0, -1);
   const { predicate, form, operands } = operations[body.length];
   const setters = body.filter((operation) => writes(operation, predicate?.register));
+  // A counter that stops itself at zero counts as any other does: the loop ends there too.
+  const guard = setters.length === 1 && form.mnemonic === 'B' ? setters[0].predicate : undefined;
+  const stops = guard?.negated === false && guard.register === predicate?.register && !predicate.negated;
   let compared: Test | undefined;
   for (const operation of body) {
-    // A counter that stops itself at zero counts as any other does: the loop ends there too.
-    const own = setters.length === 1 && operation === setters[0] && form.mnemonic === 'B';
-    const stopping = own && operation.predicate?.register === predicate?.register && !operation.predicate?.negated;
     if (operation === setters.at(-1) && !operation.predicate)
       compared = comparison(operation, values, !predicate?.negated);
-    values.run(stopping && !predicate?.negated ? { ...operation, predicate: undefined } : operation);
+    values.run(stops && operation === setters[0] ? { ...operation, predicate: undefined } : operation);
   }
   const counter = operands.find((operand) => operand.kind === 'register')?.register;
   if (counter === undefined) {
     if (compared || !predicate || predicate.negated) return compared;
-    return { low: constant(0), high: values.of(predicate.register), relation: 'differs', unsigned: false };
+    return { low: constant(0), high: values.of(predicate.register), relation: 'differs', unsigned: false, stops };
   }
   if (predicate && (predicate.register !== counter || predicate.negated)) return undefined;
   const high = values.of(counter);
@@ -73,7 +75,9 @@ export function tripFormula(operations: readonly Operation[], problem: LoopProbl
     return { ...test, low: test.high, high: test.low, step: -step };
   // An unsigned count down can step over zero, and then goes on.
   const mayWrap = test.unsigned && fall < 0 && (fall < -1 || test.relation === 'at-most');
-  return isPowerOfTwo(step) && !mayWrap ? { ...test, step } : undefined;
+  // Where both sides move, either may wrap before they meet.
+  const meet = rise === 0 || fall === 0 || (rise === 1 && fall === -1 && test.relation === 'below');
+  return isPowerOfTwo(step) && !mayWrap && (meet || test.relation === 'differs') ? { ...test, step } : undefined;
 }
 
 /** The trip count, where the code before the loop fixes it. `entry` has followed that code. */
@@ -81,11 +85,12 @@ export function knownTrips({ low, high, relation, unsigned, step }: TripFormula,
   const onEntry = (value: Affine): Affine =>
     [...value.terms].reduce((sum, [name, multiple]) => plus(sum, entry.of(name), multiple), constant(value.constant));
   const [from, to] = [low, high].map((side) => constantOf(onEntry(side)));
-  let gap = constantOf(onEntry(plus(high, low, -1)));
+  const gap = constantOf(onEntry(plus(high, low, -1)));
   if (gap === undefined) return undefined;
   if (relation === 'differs') return gap >= 0 && gap % step === 0 ? gap / step + 1 : undefined;
-  if (from !== undefined && to !== undefined) gap = unsigned ? (to >>> 0) - (from >>> 0) : to - from;
-  const room = gap - (relation === 'below' ? 1 : 0);
+  // The gap alone does not say which side is the lower: one of them may have wrapped.
+  if (from === undefined || to === undefined) return undefined;
+  const room = (unsigned ? (to >>> 0) - (from >>> 0) : to - from) - (relation === 'below' ? 1 : 0);
   return room < 0 ? 1 : Math.floor(room / step) + 2;
 }
 
@@ -105,13 +110,19 @@ function evaluate(value: Affine, into: Register): Instruction[] {
 }
 
 /** Linear code that leaves the trip count in `trips`. */
-export function countingCode({ low, high, relation, unsigned, step }: TripFormula, trips: Register): Instruction[] {
+export function countingCode(formula: TripFormula, trips: Register): Instruction[] {
+  const { low, high, relation, unsigned, step, stops } = formula;
   const gap = plus(high, low, -1);
   const shift = Math.log2(step);
   const divide = shift > 0 ? [instruction('SHRU', trips, shift, trips)] : [];
-  const spare = { differs: step, below: 2 * step - 1, 'at-most': 2 * step }[relation];
+  const more = relation === 'differs' ? 1 : 2;
+  // Adding before the division saves an instruction, but overflows at 2^(32 - shift) iterations.
+  const early = stops || shift <= 1;
+  const spare = (early ? more * step : 0) - (relation === 'below' ? 1 : 0);
   const code = [...evaluate(plus(gap, constant(spare)), trips), ...divide];
-  if (relation === 'differs') return [...code, when({ register: trips, negated: true }, instruction('MVK', 1, trips))];
+  if (!early) code.push(instruction('ADD', trips, more, trips));
+  if (relation === 'differs')
+    return early ? [...code, when({ register: trips, negated: true }, instruction('MVK', 1, trips))] : code;
 
   const side = (value: Affine, name: string): Register | number => {
     const [only] = value.terms.keys();

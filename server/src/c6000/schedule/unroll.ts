@@ -1,3 +1,4 @@
+import type { Cpu } from '../../core/options';
 import { renameRegisters } from '../isa/effects';
 import type { Instruction } from '../isa/operation';
 import type { Register } from '../isa/registers';
@@ -5,14 +6,19 @@ import { instructionUsage, registersIn } from '../linear/flow';
 import { instruction } from '../linear/instructions';
 import type { LoopProblem } from './problem';
 
-/** `[n] SUB n, 1, n` before `[n] B`: a count that stops itself at zero. It need not, if the loop is sure to go on. */
-export function isGuardedCount({ mnemonic, operands, predicate }: Instruction, branch: Instruction): boolean {
-  const tested = branch.predicate?.negated === false ? branch.predicate.register : undefined;
-  const counts =
-    mnemonic === 'SUB' &&
-    operands[1]?.kind === 'constant' &&
-    [0, 2].every((at) => registersIn(operands[at])[0] === tested);
-  return counts && predicate?.register === tested && predicate?.negated === false;
+/**
+ * `[n] SUB n, 1, n` before `[n] B`: a count that stops itself at zero. It need not, if the loop is sure to go on
+ * and nothing else can clear it.
+ */
+export function guardedCount<T extends Instruction>(body: readonly T[], cpu: Cpu): T | undefined {
+  const { predicate } = body[body.length - 1];
+  if (!predicate || predicate.negated) return undefined;
+  const { register } = predicate;
+  const [count, ...others] = body.filter((code) => instructionUsage(code, cpu).writes.includes(register));
+  if (count?.mnemonic !== 'SUB' || others.length > 0) return undefined;
+  const [from, step] = count.operands;
+  const guarded = count.predicate?.register === register && !count.predicate.negated;
+  return guarded && registersIn(from)[0] === register && step.kind === 'constant' ? count : undefined;
 }
 
 /** The register that stands for an accumulator in an earlier copy of the body. */
@@ -28,11 +34,12 @@ export function inPlaceOfBranch({ mnemonic, operands: [, counter] }: Instruction
 /** The copies of a body that go before the original, which keeps the branch. Each sums into registers of its own. */
 export function earlierCopies(
   body: readonly Instruction[],
+  cpu: Cpu,
   times: number,
   accumulators: readonly Register[] = [],
 ): Instruction[][] {
   return Array.from({ length: times - 1 }, (_, copy) => [
-    ...unguarded(body).map((code) =>
+    ...unguarded(body, cpu).map((code) =>
       renameRegisters(code, ({ register }) =>
         accumulators.includes(register) ? partialSum(register, copy) : register,
       ),
@@ -41,10 +48,9 @@ export function earlierCopies(
   ]);
 }
 
-function unguarded(body: readonly Instruction[]): Instruction[] {
-  return body
-    .slice(0, -1)
-    .map((code) => (isGuardedCount(code, body[body.length - 1]) ? { ...code, predicate: undefined } : code));
+function unguarded(body: readonly Instruction[], cpu: Cpu): Instruction[] {
+  const count = guardedCount(body, cpu);
+  return body.slice(0, -1).map((code) => (code === count ? { ...code, predicate: undefined } : code));
 }
 
 /**
@@ -56,8 +62,8 @@ export function unrolled(
   times: number,
   accumulators: readonly Register[] = [],
 ): { problem: LoopProblem; sources: number[] } {
-  const { body } = problem;
-  const copies = [...earlierCopies(body, times, accumulators), [...unguarded(body), body[body.length - 1]]];
+  const { body, cpu } = problem;
+  const copies = [...earlierCopies(body, cpu, times, accumulators), [...unguarded(body, cpu), body[body.length - 1]]];
   const partials = copies.slice(1).flatMap((_, copy) => accumulators.map((register) => partialSum(register, copy)));
   return {
     problem: { ...problem, body: copies.flat(), liveOut: [...problem.liveOut, ...partials] },

@@ -1,5 +1,6 @@
 import type { Fix } from '../../../core/diagnostic';
 import { type Message, msg } from '../../../core/message';
+import type { Cpu } from '../../../core/options';
 import { type Edit, lineSpan, origin, type Source, type Span } from '../../../core/source';
 import type { Instruction, Operand, Pin } from '../../isa/operation';
 import { pinName } from '../../isa/place';
@@ -9,7 +10,8 @@ import { instruction } from '../../linear/instructions';
 import type { Statement } from '../../syntax/program';
 import type { WhatIf } from '../advice';
 import type { LinearLoop } from '../loops';
-import { earlierCopies, isGuardedCount, partialSum } from '../unroll';
+import { earlierCopies, guardedCount, partialSum } from '../unroll';
+import type { ScheduledLoop } from './scheduled-loop';
 
 /* The edits that make a what-if come true. */
 
@@ -53,12 +55,12 @@ function setOption(source: Source, setting: string): Edit {
   return { span: lineSpan(source.uri, line, found.index, found.index + found[0].length), text: setting };
 }
 
-function unroll(source: Source, loop: LinearLoop, times: number, additions: readonly Statement[]): Edit[] {
+function unroll(source: Source, loop: LinearLoop, cpu: Cpu, times: number, additions: readonly Statement[]): Edit[] {
   const statements = [...new Set(loop.statements)];
   const branch = statements[statements.length - 1];
   const indent = indentOf(source, loop);
   const accumulators = additions.flatMap(({ operands }) => registersIn(operands[2]));
-  const copies = earlierCopies(statements, times, accumulators).flatMap((copy) => [
+  const copies = earlierCopies(statements, cpu, times, accumulators).flatMap((copy) => [
     ...copy.map((each) => lineOf(each, indent)),
     '',
   ]);
@@ -72,12 +74,8 @@ function unroll(source: Source, loop: LinearLoop, times: number, additions: read
         }
       : insertLines(source, span.line, copies);
   const blank = (at: Span): Edit => ({ span: at, text: ' '.repeat(at.endColumn - at.column) });
-  const edits = [
-    opening,
-    ...statements.flatMap((each) =>
-      each.predicateSpan && isGuardedCount(each, branch) ? [blank(each.predicateSpan)] : [],
-    ),
-  ];
+  const guard = guardedCount(statements, cpu)?.predicateSpan;
+  const edits = guard ? [opening, blank(guard)] : [opening];
 
   if (loop.trip) {
     const { min, max, multiple } = loop.trip;
@@ -119,7 +117,7 @@ function unroll(source: Source, loop: LinearLoop, times: number, additions: read
   ];
 }
 
-function editsFor(source: Source, loop: LinearLoop, whatIf: WhatIf): [Message, Edit[]] {
+function editsFor(source: Source, { loop, options: { cpu } }: ScheduledLoop, whatIf: WhatIf): [Message, Edit[]] {
   const { ii } = whatIf;
   switch (whatIf.kind) {
     case 'no-alias': {
@@ -143,7 +141,7 @@ function editsFor(source: Source, loop: LinearLoop, whatIf: WhatIf): [Message, E
         [setOption(source, `cpu=${whatIf.cpu}`)],
       ];
     case 'unroll':
-      return [msg('Unroll by two, for even trip counts only: II {ii}', { ii }), unroll(source, loop, 2, [])];
+      return [msg('Unroll by two, for even trip counts only: II {ii}', { ii }), unroll(source, loop, cpu, 2, [])];
     case 'split': {
       const { times, additions } = whatIf;
       const title = msg('Split the sum {times} ways, for multiples of {times} only, changing the rounding: II {ii}', {
@@ -155,6 +153,7 @@ function editsFor(source: Source, loop: LinearLoop, whatIf: WhatIf): [Message, E
         unroll(
           source,
           loop,
+          cpu,
           times,
           additions.map((at) => loop.statements[at]),
         ),
@@ -164,9 +163,10 @@ function editsFor(source: Source, loop: LinearLoop, whatIf: WhatIf): [Message, E
 }
 
 /** None where the text to change comes from a macro or another file, or the loop has another way in. */
-export function fixFor(source: Source, loop: LinearLoop, whatIf: WhatIf): Fix[] {
+export function fixFor(source: Source, known: ScheduledLoop, whatIf: WhatIf): Fix[] {
+  const { loop } = known;
   const spans = [loop.span, loop.procedure.span, ...loop.statements.map(({ span }) => span)];
   if (spans.some((span) => origin(span) !== span) || (whatIf.kind === 'split' && !loop.fallenInto)) return [];
-  const [title, edits] = editsFor(source, loop, whatIf);
+  const [title, edits] = editsFor(source, known, whatIf);
   return [{ title, edits }];
 }

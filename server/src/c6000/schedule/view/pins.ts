@@ -39,6 +39,6 @@ export function pinConflicts(source: Source, known: ScheduledLoop): Diagnostic[]
   const related = crowded
     .filter((at) => at !== blamed)
     .map((at) => ({ span: loop.statements[at].pinSpan, message: msg('Also on {unit}', { unit: unitOf(at) }) }));
-  const fixes = gains.flatMap((whatIf) => fixFor(source, loop, whatIf));
+  const fixes = gains.flatMap((whatIf) => fixFor(source, known, whatIf));
   return [diagnose('unit-conflict', loop.statements[blamed].pinSpan, message, { severity: 'warning', related, fixes })];
 }
