@@ -105,6 +105,23 @@ describe('run', () => {
   });
 
   test.for([
+    // Subscripts of targets are worked out before anything is stored or called.
+    ['i = 1; i, a(i) = 2; return (10*a(1) + a(2));', '20'],
+    ['i = 1; a(i) = g(); return (10*a(1) + a(2)); g: proc returns (float); i = 2; return (7); end;', '70'],
+    ['i = 1; do a(i) = 1 to 3; i = 2; end; return (10*a(1) + a(2));', '40'],
+    // The control variable ends as the first whole number past the limit.
+    ['n = 7; do i = -9 to n/2; end; return (i);', '4'],
+    ['n = -7; do i = -9 to n/2; end; return (i);', '-3'],
+    ['n = -6; do i = -9 to n/2; end; return (i);', '-2'],
+    ['n = -2; do i = -9 to 7/n; end; return (i);', '-3'],
+    ['n = -2; do i = -9 to -7/n; end; return (i);', '4'],
+    ['dcl b(low:1) float init(c, 2), low fixed bin value(0), c float value(5); return (b(0));', '5'],
+  ])('%s gives %s', async ([body, result]) => {
+    const { json } = await run(`f: proc returns (float); dcl a(2) float init(0, 0); ${body} end;`, 'f()');
+    expect(json.result).toBe(result);
+  });
+
+  test.for([
     ['x = y;', 'run-fault', 'y is used before it has a value'],
     ['dcl a(2) float; i = 3; a(i) = 0;', 'run-fault', 'outside 1 to 2'],
     ['i = 0; i = 1 / i;', 'run-fault', 'divided by zero'],

@@ -2,13 +2,17 @@ import { msg } from '../../core/message';
 import { through } from '../syntax/cursor';
 import type { Form, Reference } from '../syntax/tree';
 import type { Builder } from './builder';
-import { constant, type Integer, isPlain, type Location, operation } from './code';
+import { constant, type Integer, isPlain, type Location, operation, writesOf } from './code';
 import { Operators } from './operators';
 import type { Bounds } from './scopes';
 import { integerType, precisionIn } from './types';
-import { loadOf } from './values';
+import { loadOf, type Value } from './values';
 
-/** Subscripts that need the FPU or a call are computed first, so that storing a result needs neither. */
+/** The same element, whatever becomes of the variables in its subscripts. */
+export function pinned(builder: Builder, location: Location): Location {
+  return { ...location, subscripts: location.subscripts.map((integer) => builder.keptInteger(integer)) };
+}
+
 export function targetOf(builder: Builder, reference: Reference): Location | undefined {
   const { expressions, convert } = builder;
   const variable = expressions.resolve(reference);
@@ -16,12 +20,15 @@ export function targetOf(builder: Builder, reference: Reference): Location | und
   if (!location) {
     if (!variable) for (const argument of reference.list ?? []) expressions.mention(argument);
     convert.refuse(reference.span, msg('Assignment to {name} is not compiled.', { name: reference.names[0].text }));
-    return undefined;
   }
-  const subscripts = location.subscripts.map((integer) =>
-    isPlain(integer) ? integer : convert.integer(builder.kept({ type: 'integer', integer, span: reference.span })),
-  );
-  return { ...location, subscripts };
+  return location;
+}
+
+/** Whether computing it calls something that may change a variable. */
+function hasEffects(value: Value): boolean {
+  if (value.type === 'constant') return false;
+  const writes = 'float' in value ? writesOf(value.float) : 'integer' in value ? writesOf(value.integer) : [];
+  return writes === 'anything' || writes.length > 0;
 }
 
 /** Wraps `body` in a loop for each of the bounds. */
@@ -51,9 +58,13 @@ export function lowerAssignment(builder: Builder, assignment: Form & { kind: 'as
   const bounds = builder.scopes.find(names, builder.block)?.bounds ?? [];
   const swept = bounds.filter((_, index) => !list || list[index]?.kind === 'asterisk');
   sweeping(builder, swept, () => {
-    const targets = references.map((reference) => targetOf(builder, reference));
-    const wanted = targets.map((target) => target && precisionIn(target.type)).find((precision) => precision);
+    const named = references.map((reference) => targetOf(builder, reference));
+    const wanted = named.map((target) => target && precisionIn(target.type)).find((precision) => precision);
     let value = expressions.value(expression, wanted);
+    // Subscripts come first. They can wait for the store if nothing changes them, and they need no FPU and no call.
+    const waits = ({ subscripts }: Location): boolean =>
+      named.length === 1 && subscripts.every(isPlain) && (subscripts.length === 0 || !hasEffects(value));
+    const targets = named.map((target) => target && (waits(target) ? target : pinned(builder, target)));
     if (!targets[0]) convert.drop(value);
     else if (targets.length > 1) value = builder.kept(value);
     for (const [index, target] of targets.entries()) {

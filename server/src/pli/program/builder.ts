@@ -1,7 +1,7 @@
 import type { Span } from '../../core/source';
 import type { Token } from '../syntax/tokens';
 import type { Block } from '../syntax/tree';
-import type { Action, Location, Procedure, Program } from './code';
+import type { Action, Integer, Location, Procedure, Program } from './code';
 import { Expressions } from './expressions';
 import type { Scopes } from './scopes';
 import { bitType, extendedType, integerType, type Scalar } from './types';
@@ -87,5 +87,10 @@ export class Builder {
     const loaded = loadOf(place, value.span);
     if ('float' in value && loaded.type === 'float') return { ...value, float: loaded.float } as Value;
     return { ...loaded, type: value.type } as Value;
+  }
+
+  keptInteger(integer: Integer): Integer {
+    if (integer.kind === 'constant') return integer;
+    return this.convert.integer(this.kept({ type: 'integer', integer, span: this.span }));
   }
 }

@@ -66,10 +66,22 @@ function initialise(builder: Builder, variable: Variable): void {
   }
 }
 
-/** Gives a block's variables their INITIAL values, one DECLARE statement at a time. */
+/** Gives a block's variables their INITIAL values. */
 export function lowerDeclarations(builder: Builder): void {
+  const declared = builder.scopes.declaredIn(builder.block);
+  const isNamedConstant = ({ attributes }: Variable): boolean => attributes.words.has('VALUE');
+  // A named constant has its value wherever it is declared.
+  initialiseAll(builder, declared.filter(isNamedConstant));
+  initialiseAll(
+    builder,
+    declared.filter((variable) => !isNamedConstant(variable)),
+  );
+}
+
+/** One DECLARE statement at a time. */
+function initialiseAll(builder: Builder, declared: readonly Variable[]): void {
   const statements = new Map<Span, Variable[]>();
-  for (const variable of builder.scopes.declaredIn(builder.block)) {
+  for (const variable of declared) {
     const { statement } = variable;
     if (statement && !statements.get(statement)?.push(variable)) statements.set(statement, [variable]);
   }

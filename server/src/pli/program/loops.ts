@@ -1,5 +1,5 @@
 import type { Expression, Iteration, Statement } from '../syntax/tree';
-import { targetOf } from './assignments';
+import { pinned, targetOf } from './assignments';
 import type { Builder } from './builder';
 import { constant, type Instruction, type Integer, type Location, not, operation } from './code';
 import { Operators } from './operators';
@@ -12,6 +12,16 @@ export interface LoopLabels {
   readonly exit: object;
 }
 
+/** A quotient rounded down, where division rounds toward zero: a count up to -1/2 does not reach 0. */
+function floorOf(builder: Builder, quotient: Integer): Integer | undefined {
+  if (quotient.kind !== 'operation' || quotient.operator !== '/') return undefined;
+  const [a, b] = quotient.operands.map((integer) => builder.keptInteger(integer));
+  const whole = operation('/', a, b);
+  const remainder = operation('-', a, operation('*', whole, b));
+  const sign = operation('max', operation('min', b, constant(1)), constant(-1));
+  return operation('-', whole, operation('<', operation('*', remainder, sign), constant(0)));
+}
+
 /** The start, limit and step, each computed once, before the control variable changes. */
 function startingValues(builder: Builder, iteration: Iteration, target?: Location): (Value | undefined)[] {
   const wanted = target && precisionIn(target.type);
@@ -21,10 +31,11 @@ function startingValues(builder: Builder, iteration: Iteration, target?: Locatio
   const startIsLast = values.slice(1).every((other) => !other || other.type === 'constant');
   return values.map((value, index) => {
     if (!value || (index === 0 && startIsLast)) return value;
-    const kept = builder.kept(value);
-    // Counting up by ones to n/2 ends at the same place whatever fraction the quotient keeps.
-    const wholePartServes = target?.type.kind === 'integer' && (index === 0 || (index === 1 && !iteration.by));
-    return kept.type === 'quotient' && wholePartServes ? { ...kept, type: 'integer' } : kept;
+    if (value.type !== 'quotient' || target?.type.kind !== 'integer') return builder.kept(value);
+    // Counting up by ones to n/2 ends at the same place however many fraction digits the quotient keeps.
+    const isLimit = index === 1 && !iteration.by;
+    const integer = index === 0 ? value.integer : isLimit && floorOf(builder, value.integer);
+    return builder.kept(integer ? { type: 'integer', integer, span: value.span } : value);
   });
 }
 
@@ -78,7 +89,8 @@ export function lowerGroup(
   const which = iterations.length > 1 ? builder.temporary(integerType) : undefined;
   let tail: Instruction[] = [];
   builder.clause(span, () => {
-    const target = control && targetOf(builder, control);
+    const named = control && targetOf(builder, control);
+    const target = named && pinned(builder, named);
     for (const [index, iteration] of iterations.entries()) {
       const done = which ? {} : loop.exit;
       if (which) builder.emit({ op: 'assign', target: which, value: { type: integerType, integer: constant(index) } });

@@ -113,7 +113,7 @@ export class Scopes {
   constant(expression: Expression, block: Block): number | undefined {
     const value = fold(expression, (node, [a, b]: number[]) => {
       if (node.kind === 'number') return /^\d+$/.test(node.text) ? Number(node.text) : Number.NaN;
-      if (node.kind === 'reference') return (!node.list && this.named(this.find(node.names, block))) || Number.NaN;
+      if (node.kind === 'reference') return node.list ? Number.NaN : this.named(this.find(node.names, block));
       if (node.kind !== 'operator') return Number.NaN;
       if (b === undefined) return { '(': a, '+': a, '-': -a }[node.operator] ?? Number.NaN;
       return { '+': a + b, '-': a - b, '*': a * b }[node.operator] ?? Number.NaN;
@@ -122,9 +122,9 @@ export class Scopes {
   }
 
   /** The value of a constant declared with VALUE. */
-  private named(variable?: Variable): number | undefined {
+  private named(variable?: Variable): number {
     const value = variable?.attributes.words.has('VALUE') && variable.attributes.initial?.[0]?.value;
-    return value && 'kind' in value && value.kind === 'number' ? Number(value.text) : undefined;
+    return value && 'kind' in value && value.kind === 'number' ? Number(value.text) : Number.NaN;
   }
 
   typeIn(attributes: Attributes, block: Block): Type | undefined {
