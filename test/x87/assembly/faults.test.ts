@@ -118,6 +118,7 @@ describe('flow', () => {
       ['2 warning across-call', '2 info not-modelled'],
     ],
     ['a conversion helper takes one', '.globl f / f: fld1 / call __ftol / ret', []],
+    ['finding the program counter', 'f: fldl 4(%esp) / call __x86.get_pc_thunk.cx / fchs / ret', []],
     ['a complex result', '.globl cexpl / cexpl: fldt 8(%rsp) / fldz / ret', []],
   ])('%s', async ([, text, expected]) => {
     expect(await findings(text)).toEqual(expected);
@@ -146,6 +147,8 @@ describe('unknown depths', () => {
     ],
     ['a missing file that hides nothing', '%include "m.inc" / f: fld1 / ret', []],
     ['bytes among the code', 'main: nop / db 0d9h, 0e8h / fchs / ret', ['2 info not-modelled']],
+    ['but not the fields of a structure', 'struc P / .x: resq 1 / endstruc / section .text / f: fld1 / ret', []],
+    ['nor those of one in MASM', 'L STRUCT / a POINT <> / L ENDS / .code / f PROC / fld1 / ret / f ENDP', []],
     ['restored state', 'main: frstor [s] / faddp / ret', ['1 info not-modelled']],
     ['MMX, until EMMS', 'main: movq mm0, [s] / emms / fchs', ['3 warning underflow']],
     ['an entry that a comment describes', '; In: st0 = x / f: fmul st0, st0 / ret', ['2 info not-modelled']],

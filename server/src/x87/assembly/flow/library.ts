@@ -47,6 +47,8 @@ export function calleeOf({ kind, destination, mnemonic, text }: Instruction, { a
   const name = written.toLowerCase().replace(/^(?:_+(?:isoc\d\d_)?|crt_)|@\d+$/g, '');
   const result = resultOf(name);
   if (result === 'never') return { kind: 'exits' };
+  // Position-independent i386 code calls this anywhere, and it only copies the return address.
+  if (name.includes('get_pc_thunk')) return { kind: 'effect', effect: {} };
   const use = assembler === 'masm' && irvineUse(name);
   if (use) return { kind: 'effect', effect: irvineEffects[use] };
   if (kind === 'hidden' || takesFpuArguments(written)) return { kind: 'unknown' };

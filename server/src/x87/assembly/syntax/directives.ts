@@ -2,7 +2,17 @@ import { classifier, type Vocabulary } from '../vocabulary';
 import type { Assembler } from './dialect';
 
 /** What a directive, or a macro that every system header defines alike, means for the flow of the code. */
-export type Meaning = 'data' | 'section' | 'export' | 'entry' | 'procedure' | 'endProcedure' | 'label' | 'other';
+export type Meaning =
+  | 'data'
+  | 'section'
+  | 'export'
+  | 'entry'
+  | 'procedure'
+  | 'endProcedure'
+  | 'structure'
+  | 'endStructure'
+  | 'label'
+  | 'other';
 
 type Classifiers = Readonly<Record<Assembler, (word: string) => Meaning | undefined>>;
 
@@ -23,6 +33,8 @@ const masm: Vocabulary<Meaning> = {
   section: 'segment',
   procedure: 'proc',
   endProcedure: 'endp',
+  structure: 'struct? union',
+  endStructure: 'ends',
   label: 'label',
 };
 
@@ -33,13 +45,15 @@ export const leadingMeaning: Classifiers = {
     data: `${intelData} times istruc at iend`,
     section: 'section segment absolute',
     export: 'global export public',
-    other: '%[a-z]+ extern extrn common bits use(?:16|32|64) default cpu org alignb? (?:end)?struc group import',
+    structure: 'struc',
+    endStructure: 'endstruc',
+    other: '%[a-z]+ extern extrn common bits use(?:16|32|64) default cpu org alignb? group import',
   }),
   masm: classifier(common, masm, {
     section: 'codeseg u?dataseg',
     export: 'public global',
     other: `\\..* extern extrn externdef includelib assume option align even org page name locals? arg uses purge
-      comm ideal masm model stack p\\d\\d?8[67]\\w* (?:no)?jumps ends`,
+      comm ideal masm model stack p\\d\\d?8[67]\\w* (?:no)?jumps`,
   }),
 };
 
@@ -47,7 +61,7 @@ export const leadingMeaning: Classifiers = {
 export const followingMeaning: Classifiers = {
   gas: () => undefined,
   nasm: classifier({ data: `${intelData} times istruc` }),
-  masm: classifier(masm, { other: 'ends group proto typedef struct? union record' }),
+  masm: classifier(masm, { other: 'group proto typedef record' }),
 };
 
 /** For completion. */

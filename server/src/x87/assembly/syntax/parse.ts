@@ -31,6 +31,8 @@ class Reader implements Sink {
   /** The label of the data that is being laid down. */
   private table: Label | undefined;
   private inData = false;
+  /** What `inData` was outside each structure that is being defined. */
+  private readonly structures: boolean[] = [];
   /** The last instruction that could be read leads on to the next. */
   private runsOn = false;
   private att: boolean;
@@ -225,6 +227,14 @@ class Reader implements Sink {
       case 'endProcedure':
         if (name) this.links.declare(name, {});
         this.labels.procedure = '';
+        break;
+      // Its fields are offsets, and put no bytes among the code.
+      case 'structure':
+        this.structures.push(this.inData);
+        this.inData = true;
+        break;
+      case 'endStructure':
+        this.inData = this.structures.pop() ?? this.inData;
         break;
       case 'label':
         if (name) this.label(name, span);
