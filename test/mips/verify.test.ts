@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { words } from '../../server/src/core/message';
 import { createSource } from '../../server/src/core/source';
 import { mips } from '../../server/src/mips/language';
@@ -115,6 +115,35 @@ test('an accumulator is a result, and a temporary is not', async () => {
   const sum = 'loop: l.d f2,0(r1)\nadd.d f0,f0,f2\ndaddi r1,r1,-8\nbnez r1,loop\nnop';
   expect((await judge(sum.replaceAll('f2', 'f4'), sum)).ok).toBe(true);
   expect((await judge(sum.replace('add.d', 'sub.d'), sum)).ok).toBe(false);
+});
+
+test('data of either sign is tried', async () => {
+  const loop = 'loop: l.d f0,0(r1)\nabs.d f2,f0\ns.d f2,0(r1)\ndaddi r1,r1,-8\nbnez r1,loop\nnop';
+  for (const original of [loop, `.data\n.space 400\n.text\ndaddi r1,r0,320\n${loop}`]) {
+    expect(await rejection(original.replace('abs.d', 'mov.d'), original)).toContain('mov.d f2,f0');
+  }
+});
+
+describe('an answer to a whole program', () => {
+  const data = '.data\nx: .double 1,2,3,4,5,6\ns: .double 0\n.text\n';
+  const loop = 'loop: l.d f2,x(r1)\nadd.d f0,f0,f2\ndaddi r3,r3,-1\nbnez r3,loop\ndaddi r1,r1,8\n';
+  const sum = `${data}daddi r1,r0,0\ndaddi r3,r0,6\n${loop}s.d f0,s(r0)\nhalt`;
+
+  test.for([
+    ['count on zero in a register of its own', sum.replaceAll('f0', 'f10')],
+    ['add data at the end', sum.replace('.text', 'spare: .double 3\n.text')],
+    ['be the loop alone, under .text', `.text\n${loop}`],
+    ['repeat a part of the set-up', `daddi r1,r0,0\n${loop}`],
+    ['keep an index of its own', `daddi r5,r0,0\n${loop.replaceAll('r1', 'r5')}`],
+  ])('may %s', async ([, mine]) => {
+    expect(await judge(mine, sum)).toMatchObject({ ok: true, json: { minimumTrips: 1 }, report: '' });
+  });
+
+  test('is told that its data has moved', async () => {
+    const against = createSource('file:///mine', sum.replace('x:', '.space 8\nx:'));
+    const { ok, summary } = await mips.verify(sourceOf(sum), { against }, contextOf());
+    expect([ok, words(summary[0].parts[1])]).toEqual([false, expect.stringContaining('data differs')]);
+  });
 });
 
 test('an answer that never ends is rejected', async () => {

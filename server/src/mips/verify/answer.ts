@@ -23,6 +23,34 @@ function relocated(code: readonly Instruction[], move: (target: number) => numbe
   });
 }
 
+/** The registers that code reads before it writes them, from the top down. */
+function inputRegisters(code: readonly Instruction[]): Set<Register> {
+  const [inputs, written] = [new Set<Register>(), new Set<Register>()];
+  for (const { reads, writes } of code) {
+    for (const register of reads) if (!written.has(register)) inputs.add(register);
+    for (const register of writes) written.add(register);
+  }
+  return inputs;
+}
+
+/** Whether the answer takes a value from code before the loop that it does not repeat. */
+function needsSetUp({ instructions }: Program, start: number, answer: Program): boolean {
+  const [theirs, mine] = [inputRegisters(instructions), inputRegisters(answer.instructions)];
+  return instructions
+    .slice(0, start)
+    .some(({ writes }) => writes.some((register) => mine.has(register) && !theirs.has(register)));
+}
+
+/** Whether all of the original's data is in the answer, at the same addresses. */
+export function keepsData(original: Program, answer: Program): boolean {
+  const facts = ({ data, labels }: Program): string[] => [
+    ...data.map(({ address, bytes, value }) => `${address} ${bytes} ${value}`),
+    ...labels.flatMap(({ section, value }) => (section === 'code' || section === 'constant' ? [] : [`${value}`])),
+  ];
+  const mine = new Set(facts(answer));
+  return facts(original).every((fact) => mine.has(fact));
+}
+
 export interface Answer {
   readonly program: Program;
   /** The original's loop that it rewrites, and where its own version starts if that can be told. */
@@ -40,7 +68,14 @@ export function matchAnswer(original: Program, loops: readonly Loop[], answer: P
   if (!loop?.block) return { program: answer, spliced: false };
   const { start, end } = loop;
   const inAnswer = new Set(mine);
-  if (start > 0 && answer.directives.length === 0 && !inAnswer.has(theirs[0]) && !inAnswer.has(theirs[start - 1])) {
+  const moving = evolutionOf(loop.block).inductions.map(({ register }) => register);
+  // Moving those registers on shortens only an answer that goes by all of them.
+  const follows = (from: number): boolean => {
+    const inputs = inputRegisters(answer.instructions.slice(from));
+    return moving.every((register) => inputs.has(register));
+  };
+  const repeatsSetUp = inAnswer.has(theirs[0]) || inAnswer.has(theirs[start - 1]);
+  if (start > 0 && answer.data === original.data && (!repeatsSetUp || needsSetUp(original, start, answer))) {
     const own = relocated(original.instructions, (target) =>
       target > end ? target + mine.length - (end + 1 - start) : target,
     );
@@ -50,21 +85,27 @@ export function matchAnswer(original: Program, loops: readonly Loop[], answer: P
       ...relocated(answer.instructions, (target) => target + start),
       ...tail,
     ];
-    return { program: { ...answer, instructions }, loop, entry: start, spliced: true };
+    return { program: { ...answer, instructions }, loop, entry: follows(0) ? start : undefined, spliced: true };
   }
-  if (parting < 0 || parting >= start) return { program: answer, loop, entry: start, spliced: false };
+  if (parting < 0 || parting >= start) {
+    return { program: answer, loop, entry: follows(start) ? start : undefined, spliced: false };
+  }
   // The set-up differs. The loop can still be shortened once both have run all of the original's.
   const setUp = new Set(theirs.slice(0, start));
   const entry = mine.findIndex((each) => setUp.delete(each) && setUp.size === 0) + 1;
   const straight = [...original.instructions.slice(0, start), ...answer.instructions.slice(0, entry)].every(
     (each) => !labelOperand(each),
   );
-  const moving = evolutionOf(loop.block).inductions.map(({ register }) => register);
   const shared = new Set(theirs.slice(0, start));
   const early = answer.instructions
     .slice(0, entry)
     .some(({ reads }, at) => !shared.has(mine[at]) && reads.some((register) => moving.includes(register)));
-  return { program: answer, loop, entry: entry > 0 && straight && !early ? entry : undefined, spliced: false };
+  return {
+    program: answer,
+    loop,
+    entry: entry > 0 && straight && !early && follows(entry) ? entry : undefined,
+    spliced: false,
+  };
 }
 
 /**
@@ -79,12 +120,8 @@ export function resultRegisters({ instructions }: Program, loops: readonly Loop[
     if (form.kind !== 'call' && form.kind !== 'system') for (const register of writes) unread.add(register);
     const block = closing.get(at)?.block;
     if (!block) return;
-    const written = new Set<Register>();
-    for (const instruction of block.code) {
-      for (const register of instruction.reads) {
-        if (!written.has(register) && block.code.some((other) => other.writes.includes(register))) unread.add(register);
-      }
-      for (const register of instruction.writes) written.add(register);
+    for (const register of inputRegisters(block.code)) {
+      if (block.code.some((other) => other.writes.includes(register))) unread.add(register);
     }
     for (const { register } of evolutionOf(block).inductions) unread.delete(register);
   });

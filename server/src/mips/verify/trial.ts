@@ -16,6 +16,8 @@ export interface Trial {
   readonly registers?: ReadonlyMap<Register, bigint>;
   /** Doublewords that get seeded values in place of the file's. Without a data section, all do. */
   readonly seeded?: ReadonlySet<number>;
+  /** Seeded values take either sign and may be odd, so they no longer serve as pointers. */
+  readonly signed?: boolean;
   /** Shortens the loop, by moving its induction registers on by some trips when it is first reached. */
   readonly skip?: { readonly trips: number; readonly inductions: readonly Induction[] };
 }
@@ -34,6 +36,12 @@ function seededCell(cell: number): bigint {
   return (BigInt(0x3ff00000 | (random.word() >>> 12)) << 32n) | BigInt(0x3f800000 | ((random.word() >>> 9) & ~7));
 }
 
+function signedCell(cell: number): bigint {
+  const random = new Random(Math.imul(cell, 0x1b873593));
+  const flips = (BigInt(random.below(2)) << 63n) | (BigInt(random.below(2)) << 31n) | BigInt(random.below(8));
+  return BigInt.asIntN(64, seededCell(cell) ^ flips);
+}
+
 export async function attempt(
   { program, entry }: Version,
   trial: Trial,
@@ -42,10 +50,11 @@ export async function attempt(
   context: Context,
   onStep?: (step: Step) => void,
 ): Promise<Machine> {
-  const machine = new Machine(program, model, program.dataSize === 0 ? seededCell : undefined);
+  const fill = trial.signed ? signedCell : seededCell;
+  const machine = new Machine(program, model, program.dataSize === 0 ? fill : undefined);
   machine.onStep = onStep;
   for (const [register, value] of trial.registers ?? []) machine.registers[register] = value;
-  for (const cell of trial.seeded ?? []) machine.memory.cells.set(cell, seededCell(cell));
+  for (const cell of trial.seeded ?? []) machine.memory.cells.set(cell, fill(cell));
   let { skip } = trial;
   while (!machine.halted && machine.steps < limit) {
     machine.run(Math.min(limit, machine.steps + slice), skip && entry);
@@ -59,13 +68,17 @@ export async function attempt(
   return machine;
 }
 
-/** A fragment gets a value in every register, with pointers far apart. A whole program counts on zeros. */
+/**
+ * A fragment gets a value in every register, with pointers far apart. A whole program, and an answer to
+ * it, counts on zeros in all but the floats that it reads and never sets.
+ */
 export function seededRegisters({ instructions, dataSize }: Program): Map<Register, bigint> {
   const random = new Random(1);
   const written = new Set(instructions.flatMap(({ writes }) => writes));
+  const read = new Set(instructions.flatMap(({ reads }) => reads));
   const registers = new Map<Register, bigint>();
   for (let register = 1; register < registerCount; register++) {
-    if (dataSize > 0 && (written.has(register) || !isFloat(register))) continue;
+    if (dataSize > 0 && (written.has(register) || !read.has(register) || !isFloat(register))) continue;
     if (isFloat(register)) registers.set(register, (fromDouble(0.5 + random.fraction()) & ~0xffffffffn) | 0x3f9a0000n);
     else if (isInteger(register)) registers.set(register, BigInt(register * 0x400000 + 8 * random.below(512)));
   }

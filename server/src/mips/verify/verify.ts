@@ -14,7 +14,7 @@ import type { Machine, Step } from '../sim/machine';
 import { parse } from '../syntax/parse';
 import type { Program } from '../syntax/program';
 import { type Model, modelOf } from '../timing';
-import { matchAnswer, resultRegisters } from './answer';
+import { keepsData, matchAnswer, resultRegisters } from './answer';
 import { blame, type Difference } from './blame';
 import { attempt, countedTrials, seededRegisters, type Trial, tripCounts, type Version, Watch } from './trial';
 
@@ -88,7 +88,10 @@ async function compare(comparison: Comparison): Promise<{ results: Result[]; pro
   };
 
   for (const trial of (loop && countedTrials(program, loop)) ?? []) await judge(trial);
-  if (results.length > 0) return { results };
+  if (results.length > 0) {
+    await judge({ ...results[results.length - 1].trial, signed: true });
+    return { results };
+  }
   const seeds = seededRegisters(program);
   let written: Trial = program.dataSize > 0 ? {} : { registers: seeds };
   let { watch, steps } = await judge(written);
@@ -98,6 +101,7 @@ async function compare(comparison: Comparison): Promise<{ results: Result[]; pro
   }
   const inputs = program.dataSize > 0 ? [{ registers: seeds, seeded: watch.inputs }, written] : [written];
   if (program.dataSize > 0 && results.length > 0) await judge(inputs[0], allowance(steps));
+  if (results.length > 0) await judge({ ...inputs[0], signed: true }, allowance(steps));
   if (loop?.block && other.entry !== undefined && results.length > 0) {
     const { inductions, counter } = evolutionOf(loop.block);
     for (const trips of counter ? tripCounts.filter((count) => count < watch.trips) : []) {
@@ -282,8 +286,12 @@ export async function verify(source: Source, { against }: VerifyRequest, context
   const diagnostics = [...check(program, loops, context), ...check(mine, findLoops(mine, model), context)];
   if (hasErrors(diagnostics)) return refused(diagnostics);
   const { loop, spliced, ...other } = matchAnswer(program, loops, mine);
-  const original = { program, entry: loop?.start };
+  // Data that the answer adds at the end is no result, so both versions start with it.
+  const added = program.dataSize > 0 ? mine.data.filter(({ address }) => address >= program.dataSize) : [];
+  const original = { program: { ...program, data: [...program.data, ...added] }, entry: loop?.start };
   const notes = spliced ? [msg("The answer ran in place of the loop, within the original's code.")] : [];
+  if (!keepsData(program, mine))
+    notes.push(msg("The answer's data differs from the original's, in its values or its layout."));
   return conclude(
     [{ loop, original, other, registers: resultRegisters(program, loops), model, context }],
     diagnostics,
