@@ -2,6 +2,7 @@ import type { Analysis, Lens } from '../core/analysis';
 import { hasErrors } from '../core/diagnostic';
 import type { Context } from '../core/language';
 import { msg } from '../core/message';
+import { once } from '../core/once';
 import { lineSpan, origin, type Source } from '../core/source';
 import { assemble } from './asm/assemble';
 import type { Program } from './asm/program';
@@ -15,14 +16,6 @@ import { flagsPanel } from './views/panel';
 import { loopFigures, panelId, regionLenses, regionsOf } from './views/regions';
 import { outlineOf } from './views/symbols';
 import { writtenInstructions } from './views/written';
-
-function once<T>(compute: () => T): () => T {
-  let result: { value: T } | undefined;
-  return () => {
-    result ??= { value: compute() };
-    return result.value;
-  };
-}
 
 function programLenses({ instructions, obstacle, diagnostics, origin: start }: Program): Lens[] {
   if (instructions.length === 0) return [];

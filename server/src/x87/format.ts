@@ -23,7 +23,7 @@ export const isInteger = (format: Format): format is IntegerFormat => format.sta
 export const servesArithmetic = (format: Format): boolean => format !== 'extended' && format !== 'int64';
 
 /** The value that FLD or FILD makes of these bits. */
-export function loaded(bits: bigint, format: Format): Extended {
+function loaded(bits: bigint, format: Format): Extended {
   return isInteger(format) ? fromInteger(BigInt.asIntN(8 * bytesOf[format], bits)) : fromBits(bits, format);
 }
 

@@ -10,7 +10,6 @@ export const constants = {
   fld1: fpu.one,
   fldpi: constant('3.14159265358979323846264338'),
   fldl2e: constant('1.44269504088896340735992468'),
-  fldl2t: constant('3.32192809488736234787031943'),
   fldln2: constant('0.693147180559945309417232121'),
   fldlg2: constant('0.301029995663981195213738895'),
 } as const;
@@ -30,7 +29,7 @@ export const fcos = (x: Extended): Extended => corrected(x, Math.cos, (n) => -Ma
 export const fpatan = (y: Extended, x: Extended): Extended =>
   fpu.fromNumber(Math.atan2(fpu.toNumber(y), fpu.toNumber(x)));
 export const f2xm1 = (x: Extended): Extended => fpu.fromNumber(Math.expm1(fpu.toNumber(x) * Math.LN2));
-export const fyl2xp1 = (y: Extended, x: Extended): Extended =>
+const fyl2xp1 = (y: Extended, x: Extended): Extended =>
   fpu.multiply(y, fpu.fromNumber(Math.log1p(fpu.toNumber(x)) / Math.LN2));
 
 export function fyl2x(y: Extended, x: Extended): Extended {

@@ -43,10 +43,6 @@ export class Expander implements Vocabulary {
 
   readonly isMacro = (key: string): boolean => this.macros.has(key);
 
-  get isRecording(): boolean {
-    return this.recording !== undefined;
-  }
-
   /** Adds a line, from a column on, to the body. Says where assembly goes on if the body ends on this line. */
   record(line: Line, from: number): number | undefined {
     const { recording } = this;

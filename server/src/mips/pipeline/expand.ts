@@ -27,7 +27,7 @@ export type Namer = (kind: PartKind) => string;
 
 export const labelNamed = (text: string): Constant => ({ kind: 'constant', value: 0n, text, labels: [] });
 
-export function retarget(branch: Instruction, label: string): Instruction {
+function retarget(branch: Instruction, label: string): Instruction {
   return withOperands(branch, branch.operands.with(-1, labelNamed(label)));
 }
 

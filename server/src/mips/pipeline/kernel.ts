@@ -18,7 +18,7 @@ export function kernelOf(schedule: ModuloSchedule): Kernel {
   return { order: nodes.toSorted((a, b) => row(a) - row(b)), stage: nodes.map((node) => stageOf(schedule, node)) };
 }
 
-export function shifted(constant: Constant, by: number): Constant {
+function shifted(constant: Constant, by: number): Constant {
   if (by === 0) return constant;
   const value = constant.value + BigInt(by);
   if (constant.labels.length === 0) return { ...constant, value, text: (constant.text[0] === '#' ? '#' : '') + value };

@@ -15,7 +15,7 @@ export interface Study {
 }
 
 /** The numbers of each stage's instructions, less those that only run the loop. */
-export function methodStages({ method }: Best): number[][] {
+function methodStages({ method }: Best): number[][] {
   const [{ kernel }] = method.choices;
   return Array.from({ length: stagesOf(kernel) }, (_, stage) =>
     kernel.stage.flatMap((its, node) => (its === stage && method.bindings[node].kind !== 'control' ? [node + 1] : [])),

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../core/analysis';
 import type { Context } from '../../core/language';
+import { once } from '../../core/once';
 import type { Source } from '../../core/source';
 import { faultsOf } from './flow/faults';
 import { graphOf } from './flow/graph';
@@ -12,14 +13,6 @@ import { completionsAt, signatureAt, symbolsOf } from './views/editing';
 import { stackHints, stackHover } from './views/inline';
 import { routineLenses, routinePanels, routinesOf } from './views/routines';
 import { Stacks } from './views/stacks';
-
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
-}
 
 export async function analyze(source: Source, context: Context): Promise<Analysis> {
   const program = await parse(source, context);
