@@ -139,6 +139,21 @@ describe('an answer to a whole program', () => {
     expect(await judge(mine, sum)).toMatchObject({ ok: true, json: { minimumTrips: 1 }, report: '' });
   });
 
+  test('may be the second of two loops, alone', async () => {
+    const first = 'daddi r1,r0,40\nclear: s.d f4,x(r1)\nbnez r1,clear\ndaddi r1,r1,-8\n';
+    const two = sum.replace('.text\n', `.text\n${first}`);
+    expect((await judge(loop.replaceAll('loop', 'again'), two)).ok).toBe(true);
+    expect((await judge(loop.replace('add.d', 'sub.d'), two)).ok).toBe(false);
+  });
+
+  test('that holds for its short count alone is not right from there up', async () => {
+    const { ok, json } = await judge(
+      `${loop.replace(/daddi r3.*/s, 'daddi r1,r1,8\n')}${loop.replace('loop: ', '').replace('-1', '-2')}`,
+      sum,
+    );
+    expect({ ok, ...json }).toMatchObject({ ok: true, minimumTrips: null, failedTripCounts: [1, 3, 5] });
+  });
+
   test('is told that its data has moved', async () => {
     const against = createSource('file:///mine', sum.replace('x:', '.space 8\nx:'));
     const { ok, summary } = await mips.verify(sourceOf(sum), { against }, contextOf());
@@ -172,6 +187,11 @@ test('an unrolled answer may rest on the count that the file fixes', async () =>
   const { ok, report } = await judge(program(unrolledTwice), program(addScalar));
   expect(ok).toBe(true);
   expect(report).toContain("[short-trip-count]\nRight for the file's own 40 iterations");
+});
+
+test('a value computed twice is not taken for a wrong offset', async () => {
+  const report = await rejection(unrolledTwice.replace('F8,F6,F2', 'F8,F0,F2'), addScalar);
+  expect(report).toMatch(/^4: ADD.D F8,F0,F2 .*\n.*It reads F0, but the value it needs is in F6/);
 });
 
 test('where the count is open, an unrolled answer is wrong, and is told for which counts it holds', async () => {

@@ -51,6 +51,19 @@ export function keepsData(original: Program, answer: Program): boolean {
   return facts(original).every((fact) => mine.has(fact));
 }
 
+/** The loop that a fragment rewrites. It may rename registers, but it keeps the operations, and often the label. */
+function mostAlike(loops: readonly Loop[], { instructions, labels }: Program): Loop | undefined {
+  const exact = new Set(instructions.map(meaning));
+  const operations = new Set(instructions.map(({ form }) => form.name));
+  const likeness = ({ block, label }: Loop): number =>
+    (block?.code ?? []).reduce(
+      (sum, each) => sum + Number(exact.has(meaning(each))) - Number(!operations.has(each.form.name)),
+      labels.some(({ name, section }) => section === 'code' && name === label) ? 2 : 0,
+    );
+  const scores = loops.map(likeness);
+  return loops[scores.indexOf(Math.max(...scores))];
+}
+
 export interface Answer {
   readonly program: Program;
   /** The original's loop that it rewrites, and where its own version starts if that can be told. */
@@ -64,7 +77,10 @@ export function matchAnswer(original: Program, loops: readonly Loop[], answer: P
   const [theirs, mine] = [original, answer].map(({ instructions }) => instructions.map(meaning));
   const parting = theirs.findIndex((each, at) => each !== mine[at]);
   const simple = loops.filter(({ block }) => block);
-  const loop = simple.find(({ end }) => end >= parting) ?? simple.at(-1);
+  const loop =
+    parting === 0 && answer.data === original.data
+      ? mostAlike(simple, answer)
+      : (simple.find(({ end }) => end >= parting) ?? simple.at(-1));
   if (!loop?.block) return { program: answer, spliced: false };
   const { start, end } = loop;
   const inAnswer = new Set(mine);

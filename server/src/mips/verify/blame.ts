@@ -175,7 +175,11 @@ function findCause(difference: Difference | undefined, mine: Trace, theirs: Trac
   if (stray) {
     const nth = mine.steps.filter((step) => isStore(step) && step.address === stray.address).indexOf(stray);
     const there = theirs.steps.filter((step) => isStore(step) && step.address === stray.address);
-    const misplaced = theirs.steps.some((step) => isStore(step) && step.value === stray.value);
+    // A value that also reaches its right place was computed twice, and not sent astray.
+    const made = new Set(mine.steps.filter(isStore).map(signature));
+    const misplaced = theirs.steps.some(
+      (step) => isStore(step) && step.value === stray.value && !made.has(signature(step)),
+    );
     const twin = there[nth] ?? there.at(-1);
     return twin && !misplaced ? trackBack(stray, twin, mine, theirs, known) : strayStore(stray, mine, theirs, known);
   }

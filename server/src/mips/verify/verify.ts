@@ -157,7 +157,9 @@ function resultTable(results: readonly Result[]): Block {
 /** The least trip count from which every run agrees, where only short runs fail. */
 function minimumTripsOf(results: readonly Result[]): number | undefined {
   const worst = Math.max(0, ...results.filter(({ ok }) => !ok).map(({ trips }) => trips));
-  return worst < mostMinimumTrips && results.some(({ trips }) => trips > worst) ? worst + 1 : undefined;
+  // One count alone may be the very one that the answer was written for.
+  const longer = new Set(results.map(({ trips }) => trips).filter((trips) => trips > worst));
+  return worst < mostMinimumTrips && longer.size > 1 ? worst + 1 : undefined;
 }
 
 const refused = (diagnostics: readonly Diagnostic[]): Outcome => ({
