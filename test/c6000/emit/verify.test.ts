@@ -108,6 +108,28 @@ loop:   LDW .D1 *A4++, A2
     });
   });
 
+  test('a linear version that relies on a value it never set fails', async () => {
+    expect(await verified(dotProduct, { mine: dotProduct.replace('ZERO odd', '') })).toMatchObject({ ok: false });
+  });
+
+  test('global data is compared, wherever each version keeps it', async () => {
+    const code = procedure('x', '.reg p', 'MVKL total, p', 'MVKH total, p', 'STW x, *p[1]');
+    const version = (data: string, store = '*p[1]') =>
+      ` .global total\n${code.replace('*p[1]', store)} .data\n${data}\n`;
+    const [source, moved] = ['total: .word 0, 0', 'spare: .word 1, 2, 3\ntotal: .word 0, 0'];
+    const told = async (mine: string) => (await verified(version(source), { mine, call: 'f(7)' })).told;
+    expect(await told(version(moved))).toBe('');
+    expect(await told(version(moved, '*p'))).toContain('Byte 0 of total is 7, but the source gives 0.');
+  });
+
+  test('every written call is made, however many there are', async () => {
+    const calls = Array.from({ length: 10 }, (_, at) => `; @call f(${at})\n`).join('');
+    const { told } = await verified(calls + procedure('x', '.return x'), {
+      mine: procedure('x', 'AND 7, x, x', '.return x'),
+    });
+    expect(told).toContain('f(x=8) differs');
+  });
+
   test('code that is right only with interrupts off gets a warning', async () => {
     const unmasked = await compiled(dotProduct, { maskInterrupts: false });
     expect(await verified(dotProduct, { mine: unmasked })).toMatchObject({

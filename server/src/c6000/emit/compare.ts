@@ -1,5 +1,7 @@
 import { type Message, msg } from '../../core/message';
 import type { Register } from '../isa/registers';
+import type { Image } from '../sim/image';
+import { dataBase } from '../sim/memory';
 import { hex } from '../sim/stop';
 import type { Run } from '../sim/trial';
 
@@ -22,6 +24,7 @@ function firstDifference(a: Uint8Array, b: Uint8Array): number | undefined {
 
 export function differenceOf(expected: Run, actual: Run, results: readonly Result[]): Message | undefined {
   if (actual.fault) return actual.fault.message;
+  if (actual.unset && !expected.unset) return actual.unset.message;
   for (const { name, inSource, inOutput } of results) {
     const [wanted, got] = [expected.registers.get(inSource), actual.registers.get(inOutput) ?? 0];
     if (wanted !== undefined && wanted !== got)
@@ -41,7 +44,7 @@ export function differenceOf(expected: Run, actual: Run, results: readonly Resul
 }
 
 /** Only the bytes that a run wrote count, as the addresses of code differ between the two from the start. */
-export function dataDifference(expected: Run, actual: Run, dataBase: number): Message | undefined {
+export function dataDifference(expected: Run, actual: Run): Message | undefined {
   for (const address of expected.touched?.writes ?? []) {
     const offset = address - dataBase;
     const [wanted, got] = [expected.data[offset], actual.data[offset]];
@@ -51,6 +54,37 @@ export function dataDifference(expected: Run, actual: Run, dataBase: number): Me
         got,
         wanted,
       });
+  }
+  return undefined;
+}
+
+/** Data under a label that other files can see. Each version has its own place for it in its data sections. */
+export interface SharedData {
+  readonly name: string;
+  readonly starts: readonly number[];
+  readonly bytes: number;
+}
+
+export function sharedData(names: readonly string[], images: readonly Image[]): SharedData[] {
+  return names.flatMap((name) => {
+    const starts = images.map((image) => (image.address(name) ?? 0) - dataBase);
+    if (starts.some((start) => start < 0)) return [];
+    const sizes = images.map(({ labels, dataBytes }, at) => {
+      const later = [...labels.values()].map((address) => address - dataBase).filter((next) => next > starts[at]);
+      return later.reduce((end, next) => Math.min(end, next), dataBytes) - starts[at];
+    });
+    return { name, starts, bytes: Math.min(...sizes) };
+  });
+}
+
+/** As `dataDifference`, for versions that lay out their data differently. */
+export function sharedDifference(runs: readonly [Run, Run], shared: readonly SharedData[]): Message | undefined {
+  for (const { name, starts, bytes } of shared) {
+    for (let offset = 0; offset < bytes; offset++) {
+      const [wanted, got] = runs.map(({ data }, at) => data[starts[at] + offset]);
+      if (wanted !== got && runs.some(({ touched }, at) => touched?.writes.has(dataBase + starts[at] + offset)))
+        return msg('Byte {offset} of {name} is {got}, but the source gives {wanted}.', { offset, name, got, wanted });
+    }
   }
   return undefined;
 }

@@ -6,13 +6,20 @@ import { Random } from '../../core/random';
 import { origin, type Span } from '../../core/source';
 import type { Register } from '../isa/registers';
 import type { Code } from '../sim/image';
-import { dataBase } from '../sim/memory';
 import { Simulator } from '../sim/simulator';
 import { cyclesBetween, type Run, simulatorLimits, type Trial, type Value } from '../sim/trial';
 import type { Procedure, Statement } from '../syntax/program';
 import { type Inputs, Signature } from './arguments';
 import type { Binding } from './bindings';
-import { dataDifference, differenceOf, type Result, strayAccess } from './compare';
+import {
+  dataDifference,
+  differenceOf,
+  type Result,
+  type SharedData,
+  sharedData,
+  sharedDifference,
+  strayAccess,
+} from './compare';
 import type { LoopCode } from './pipelined';
 import { AccessLog, TripCounter, type WatchedLoop, watchedLoops } from './promises';
 import { diagnose } from './rules';
@@ -38,9 +45,11 @@ export interface Comparison {
   readonly output: Code;
   /** For each line of generated output, the source line that it names. Absent for a user's own version. */
   readonly origins?: readonly (number | undefined)[];
+  /** For a user's own version: the labels that other files can see. */
+  readonly exported?: readonly string[];
   readonly subjects: readonly Subject[];
   readonly options: Options;
-  /** The most inputs to compare for one subject. */
+  /** The most inputs to compare for one subject, unless more calls are written. */
   readonly most: number;
 }
 
@@ -93,12 +102,14 @@ class Bench {
   readonly source: Simulator;
   readonly output: Simulator;
   readonly loops: ReturnType<typeof watchedLoops>;
+  readonly shared: readonly SharedData[];
 
   constructor(readonly comparison: Comparison) {
-    const { source, output, options } = comparison;
+    const { source, output, options, exported = [] } = comparison;
     this.source = new Simulator(source, options.cpu);
     this.output = new Simulator(output, options.cpu);
     this.loops = watchedLoops(source.procedures, options.cpu);
+    this.shared = sharedData(exported, [this.source.image, this.output.image]);
   }
 }
 
@@ -123,10 +134,11 @@ class Examination {
 
   run(): Verdict {
     const { calls, name, span, inSource } = this.subject;
-    for (const inputs of calls.slice(0, this.bench.comparison.most)) this.tryWritten(inputs);
+    const { most } = this.bench.comparison;
+    for (const inputs of most === 1 ? calls.slice(0, 1) : calls) this.tryWritten(inputs);
     let attempt = 0;
     for (const inputs of this.variations()) {
-      if (this.failed || this.measurements.length >= this.bench.comparison.most || this.steps > totalSteps) break;
+      if (this.failed || this.measurements.length >= most || this.steps > totalSteps) break;
       // Once every count is covered, a few runs more try other data and overlapping buffers.
       this.tryGuess(inputs, attempt++ % 8 === 7 || this.measurements.length < 3);
     }
@@ -269,7 +281,7 @@ class Examination {
     const changed = this.procedure?.kind === 'cproc' ? actual.changed : [];
     return (
       differenceOf(expected, actual, this.subject.results) ??
-      (origins && dataDifference(expected, actual, dataBase)) ??
+      (origins ? dataDifference(expected, actual) : sharedDifference([expected, actual], this.bench.shared)) ??
       (changed.length > 0 ? msg('It returns with {changed} changed.', { changed }) : undefined)
     );
   }

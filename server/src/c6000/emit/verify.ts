@@ -14,7 +14,7 @@ import type { CompiledProcedure } from './procedure';
 import { diagnose } from './rules';
 import { type StandIns, standInsFor } from './stand-ins';
 import { type Interface, subjectsOf } from './subjects';
-import { compareTask, type Subject, type Verdict } from './trials';
+import { type Comparison, compareTask, type Subject, type Verdict } from './trials';
 import { outcomeOf } from './views';
 
 export const emitTasks = [generateTask, compareTask];
@@ -24,7 +24,7 @@ export interface Depth {
   readonly only?: string;
   /** Sets of random values for each written call. */
   readonly seeds: number;
-  /** The most inputs to compare for one function. */
+  /** The most inputs to compare for one function, unless more calls are written. */
   readonly most: number;
   readonly standIns?: StandIns;
 }
@@ -42,7 +42,7 @@ function compare(
   subjects: readonly Subject[],
   { most, standIns }: Depth,
   context: Context,
-  origins?: (number | undefined)[],
+  version: Pick<Comparison, 'origins' | 'exported'>,
 ): Promise<Verdict[]> {
   const { host, options, signal } = context;
   const [source, output] = versions.map(
@@ -50,7 +50,7 @@ function compare(
   );
   const onUpdate = (done: readonly Verdict[]): void =>
     context.progress(msg('Ran {done} of {n} {n|function|functions}', { done: done.length, n: subjects.length }));
-  return host.compute(compareTask, { source, output, subjects, options, most, origins }, { signal, onUpdate });
+  return host.compute(compareTask, { source, output, subjects, options, most, ...version }, { signal, onUpdate });
 }
 
 /** Writes the code, reads that text back, and runs it beside the source. */
@@ -72,7 +72,9 @@ export async function examine(job: Job, depth: Depth, context: Context): Promise
     // Under the source's name, so that it finds the same includes.
     const text = createSource(source.uri, output.text);
     const written = await parse(text, context);
-    verdicts.push(...(await compare([program, written], group, depth, context, text.lines.map(sourceLineIn))));
+    verdicts.push(
+      ...(await compare([program, written], group, depth, context, { origins: text.lines.map(sourceLineIn) })),
+    );
   }
   return { diagnostics: verdicts.flatMap(({ diagnostics }) => diagnostics), procedures, verdicts };
 }
@@ -115,7 +117,8 @@ async function examineAgainst(
     diagnostics.push(diagnose('not-verified', span, msg('The other version has no function {name}.', { name })));
   }
   const subjects = await subjectsOf(program, source, interfaces, depth, context);
-  const verdicts = await compare([program, other], subjects, depth, context);
+  const exported = [...program.globals, ...(depth.standIns?.names ?? [])];
+  const verdicts = await compare([program, other], subjects, depth, context, { exported });
   return {
     diagnostics: [...diagnostics, ...verdicts.flatMap((verdict) => verdict.diagnostics)],
     procedures: [],
