@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { c6000 } from '../../../server/src/c6000/language';
+import { analyze } from '../../support/language';
 import { procedure } from '../schedule/support';
 import { load } from '../sim/support';
 import { compiled } from './support';
@@ -41,6 +43,12 @@ describe('the trip count', () => {
   test('of a loop that opens its procedure is not the one that an outer loop sets', async () => {
     const text = procedure('ADD x, 1, x', { after: 'MVK 20, n; SUB y, 1, y; [y] B loop; .return x' });
     expect(await iterations(text, ['f(0, 3, 0, 5)'])).toEqual([45]);
+  });
+
+  test.each(['0, 0', '9, 4', '1, 8, 0'])('is not bound by the impossible .trip %s', async (trip) => {
+    const text = procedure('ADD x, 1, x', { trip, after: '.return x' });
+    expect(await iterations(text, ['f(0, 0, 0, 1)', 'f(0, 0, 0, 20)'])).toEqual([1, 20]);
+    expect((await analyze(c6000, text)).diagnostics).toMatchObject([{ code: 'invalid-operand', severity: 'warning' }]);
   });
 
   test('is kept by unrolling, where the data can clear the counter', async () => {

@@ -34,6 +34,9 @@ describe('without a call', () => {
     ['follows a table of pointers', procedure('rows', '.reg row, x', 'LDW *rows[1], row', 'LDW *row, x', '.return x')],
     ['is a pasted loop', 'loop: LDW *p++, x\n ADD x, sum, sum\n [n] SUB n, 1, n\n [n] B loop\n'],
     ['is a .proc', 'f: .proc A4, B4\n MPY A4, B4, A5\n .endproc A5\n'],
+    ['is a .proc that keeps B3', 'f: .proc A4, B3\n ADD A4, 1, A4\n .endproc A4, B3\n B B3\n NOP 5\n'],
+    ['is a .proc that returns', 'f: .proc A4, B3\n ADD A4, 1, A4\n B B3\n .endproc A4\n'],
+    ['is a .proc that computes in B3', 'f: .proc B4\n ADD B4, 1, B3\n .endproc B3\n'],
   ])('code that %s is verified', async (_, text) => {
     expect(await verified(text)).toMatchObject({ ok: true, first: { status: 'same' } });
   });
@@ -56,6 +59,13 @@ describe('with a call', () => {
     const { ok, first } = await verified(`; @call dotp(i16[24], i16[24], 12)\n${dotProduct}`);
     expect(ok).toBe(true);
     expect(new Set(first.calls.map(({ trips }) => trips.loop))).toEqual(new Set([12, 8, 9, 10, 11]));
+  });
+
+  test('the return address of a .proc needs no argument', async () => {
+    const text = 'f: .proc A4, B3\n ADD A4, 1, A4\n .endproc A4, B3\n';
+    expect((await simulate(text, 'f(4)')).result).toBe(5);
+    for (const call of ['f(4)', 'f(4, 0)'])
+      expect(await verified(text, { call })).toMatchObject({ ok: true, told: '' });
   });
 
   test('a count that .trip rules out is an error of the call', async () => {

@@ -1,4 +1,4 @@
-import { isCalleeSaved, passedIn, registersOf, returnAddress, stackPointer } from '../isa/convention';
+import { dataPage, isCalleeSaved, passedIn, registersOf, returnAddress, stackPointer } from '../isa/convention';
 import { opposite, predicateRegisters, type Register, type Side, sideOf } from '../isa/registers';
 import { circularRegisters, writesAmr } from '../linear/ordering';
 import { type Code, isMachine, predicateOf, type Routine, writesOf } from './code';
@@ -92,7 +92,12 @@ class Allocator {
 
   constructor(private readonly routine: Routine) {
     const { procedure, options, blocks } = routine;
-    const kept = [stackPointer, 'B14', ...procedure.reserved, ...(procedure.kind === 'cproc' ? [] : [returnAddress])];
+    const kept = [
+      stackPointer,
+      dataPage,
+      ...procedure.reserved,
+      ...(procedure.kind === 'cproc' ? [] : [returnAddress]),
+    ];
     const circular = [...procedure.variables.values()].flatMap(
       ({ circular, register }) => (circular && register) || [],
     );

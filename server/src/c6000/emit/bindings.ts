@@ -1,7 +1,7 @@
 import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import type { Span } from '../../core/source';
-import { argumentRegisters, passedIn, registersOf, returnAddress, stackPointer } from '../isa/convention';
+import { argumentRegisters, callerRegisters, passedIn, registersOf } from '../isa/convention';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { type Flow, registersIn } from '../linear/flow';
@@ -36,13 +36,7 @@ export function byConvention(operands: readonly Operand[], span: Span): Binding[
 
 /** A `.proc` has no convention. Its variables take the registers that C would use, where those are free. */
 function chosen(operands: readonly Operand[], procedure: Procedure, flow: Flow, cpu: Cpu): Binding[] {
-  const taken = new Set([
-    ...namedRegisters(procedure, flow),
-    ...procedure.reserved,
-    returnAddress,
-    'B14',
-    stackPointer,
-  ]);
+  const taken = new Set([...namedRegisters(procedure, flow), ...procedure.reserved, ...callerRegisters]);
   return operands.flatMap((operand, at) => {
     const names = registersIn(operand);
     const bound = names.map((name) => procedure.variables.get(name)?.register ?? name);

@@ -5,6 +5,7 @@ import type { Options } from '../../core/options';
 import { Refused } from '../../core/refusal';
 import type { Source } from '../../core/source';
 import { analyzeChecks } from '../check/analysis';
+import { callerAddress } from '../sim/convention';
 import { parse } from '../syntax/parse';
 import type { Program } from '../syntax/program';
 import { circularWarnings } from './circular';
@@ -51,7 +52,8 @@ export function generate({ program, source, plans, options, syntax, closed }: Jo
   );
   if (diagnostics.length > 0) return { diagnostics };
 
-  const ending = closed ? [directive('B', 'B3'), directive('NOP', '5')] : [];
+  // A region is free to use B3, so the return goes straight to the simulator.
+  const ending = closed ? [directive('B', String(callerAddress)), directive('NOP', '5')] : [];
   const bodies = new Map(
     program.procedures.map((procedure, at) => [
       procedure,

@@ -4,6 +4,7 @@ import { type Message, msg } from '../../core/message';
 import type { Options } from '../../core/options';
 import { Random } from '../../core/random';
 import { origin, type Span } from '../../core/source';
+import { callerRegisters } from '../isa/convention';
 import type { Register } from '../isa/registers';
 import type { Code } from '../sim/image';
 import { Simulator } from '../sim/simulator';
@@ -175,7 +176,7 @@ class Examination {
         }
       }
     } else if (procedure) {
-      const names = subject.inputs.map(([name]) => name);
+      const names = subject.inputs.map(([name]) => name).filter((name) => !callerRegisters.includes(name));
       const signature = new Signature(names, procedure, options.cpu);
       if (most === 1) for (const size of [options.trips, 64, 32, 16, 8]) yield signature.uniform(size, random);
       for (let attempt = 0; attempt < guesses; attempt++) {

@@ -5,6 +5,9 @@ import { machineRegisters, type Register, registersPerSide } from './registers';
 
 export const stackPointer = 'B15';
 export const returnAddress = 'B3';
+export const dataPage = 'B14';
+/** What every caller sets, besides the arguments. */
+export const callerRegisters: readonly Register[] = [returnAddress, dataPage, stackPointer];
 export const argumentRegisters: readonly Register[] = [4, 6, 8, 10, 12].flatMap((index) => [`A${index}`, `B${index}`]);
 
 const indexOf = (register: Register): number => Number(register.slice(1));

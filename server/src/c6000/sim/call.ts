@@ -4,7 +4,9 @@ import { msg } from '../../core/message';
 import { Random } from '../../core/random';
 import type { Source } from '../../core/source';
 import { nearest } from '../../core/spelling';
+import { callerRegisters } from '../isa/convention';
 import { registerNumber } from '../isa/registers';
+import { registersIn } from '../linear/flow';
 import type { Procedure, Program } from '../syntax/program';
 import { type Argument, type BufferArgument, type CallSyntax, checkSize, elementOf, parseCall } from './call-syntax';
 import { bytesOf, type ElementType, encode, isFloat } from './elements';
@@ -39,8 +41,10 @@ export function checkCall(call: CallSyntax, simulator: Simulator): Procedure | n
   }
   const given = args.filter(({ register }) => !register).length;
   const procedure = typeof entry === 'number' ? undefined : entry;
-  const wanted = procedure?.inputs.length ?? 0;
-  if (procedure && procedure.kind !== 'bare' && (given > wanted || args.length < wanted)) {
+  const inputs = procedure?.inputs ?? [];
+  // As in `.proc A4, B4, B3`, where the simulator passes the last.
+  const wanted = inputs.findLastIndex((input) => !callerRegisters.includes(registersIn(input)[0])) + 1;
+  if (procedure && procedure.kind !== 'bare' && (given > inputs.length || args.length < wanted)) {
     const counts = { name: procedure.name || `.${procedure.kind}`, wanted, given };
     throw new UsageError(msg('{name} takes {wanted} {wanted|argument|arguments}, and the call gives {given}.', counts));
   }

@@ -1,4 +1,4 @@
-import { argumentRegisters as argumentNames } from '../isa/convention';
+import { argumentRegisters as argumentNames, callerRegisters } from '../isa/convention';
 import { registerNumber } from '../isa/registers';
 import type { Words } from './machine';
 import { codeBase, type Memory } from './memory';
@@ -6,7 +6,7 @@ import { codeBase, type Memory } from './memory';
 /* The C calling convention, by register number. */
 
 const numberOf = (register: string): number => registerNumber(register) ?? 0;
-export const [result, returnAddress, dataPage, stackPointer] = ['A4', 'B3', 'B14', 'B15'].map(numberOf);
+export const [result, returnAddress, dataPage, stackPointer] = ['A4', ...callerRegisters].map(numberOf);
 const argumentRegisters = argumentNames.map(numberOf);
 
 /** The return address that the simulator passes. No code is there. */

@@ -258,7 +258,13 @@ export const linearDirectives: Handlers = {
         return;
       }
       const [min, max, multiple] = counts.map((tokens) => numberNow(assembly, line, tokens));
-      if (min !== undefined) assembly.items.push({ kind: 'trip', span: directive.span, min, max, multiple });
+      if (min === undefined) return;
+      if ((max !== undefined && max < Math.max(1, min)) || (multiple !== undefined && multiple < 1)) {
+        const message = msg('No trip count fits these numbers, so this line promises nothing.');
+        assembly.report(diagnose('invalid-operand', directive.span, message, { severity: 'warning' }));
+        return;
+      }
+      assembly.items.push({ kind: 'trip', span: directive.span, min, max, multiple });
     },
   },
   '.call': step(1, readCall),
