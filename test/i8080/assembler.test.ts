@@ -118,6 +118,8 @@ test.for([
   ['a missing library', ' MACLIB SEQIO\n FILE INFILE,SOURCE\n JMP ELSEWHERE', 'missing-include'],
   ['declared Z80 code', ' .Z80\nL1: LD A,(HL)\n JP NZ,L1\n ADD A,B', 'not-modelled'],
   ['undeclared Z80 code', 'L1: LD A,(HL)\n INC HL\n LD (DE),A\n CP 5\n JP NZ,L1', 'not-modelled'],
+  ['a short Z80 program', ' LD DE,HI\n LD C,9\n JP 5\nHI: DB 36', 'not-modelled'],
+  ['a short Z80 loop', ' LD B,9\nL1: DJNZ L1', 'not-modelled'],
   ['a few Z80 instructions', 'L1: MVI B,1\n DJNZ L1\n LDIR', 'not-modelled'],
   ['externals', ' EXTRN PUTC\n PUBLIC GO\nGO: CALL PUTC\n JMP DONE##\n DSEG\n DS 2', 'not-modelled'],
 ])('%s gets one note, and no .com', async ([, text, code]) => {

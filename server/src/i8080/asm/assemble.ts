@@ -49,7 +49,9 @@ function loneLabelWarnings({ loneLabels }: Pass, { used, dialect }: Names): Diag
 function programOf(pass: Pass, { source, names, missing }: Shared): Program {
   const { assembly, spelt } = pass;
   const { layout, external, unresolved } = assembly;
-  const wholeZ80 = spelt.zilog > spelt.intel && spelt.zilog > 2;
+  // With no sign of Intel's spelling, two signs of the Z80 are enough: a greeting has only two LDs.
+  const signs = spelt.zilog + Number(pass.foreign !== undefined);
+  const wholeZ80 = spelt.intel === 0 ? signs > 1 : spelt.zilog > Math.max(2, spelt.intel);
   const foreign = (wholeZ80 && pass.firstZilog) || pass.foreign;
   const foreignNote =
     foreign &&

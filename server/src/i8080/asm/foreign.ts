@@ -15,5 +15,5 @@ export const foreignOperations = set(
   ].join(' '),
 );
 
-/** Mnemonics that no other common processor spells this way. */
-export const intelSpellings = set('MVI LXI INX DCX INR DCR DAD LHLD SHLD LDAX STAX XTHL PCHL SPHL XRA ANA');
+/** Common mnemonics that Zilog spells otherwise. */
+export const intelSpellings = set('MOV MVI LXI INX DCX INR DCR DAD LHLD SHLD LDAX STAX XTHL PCHL SPHL XRA ANA');
