@@ -1,11 +1,10 @@
 import type { Cpu } from '../../core/options';
+import { packetSize } from '../isa/limits';
 import { placementClashes, resourceClash } from './conflicts';
 import type { Issue } from './packets';
 import type { Use } from './use';
 
 /* The search for units, where the source leaves them out. */
-
-export const packetSize = 8;
 
 /** Choices tried in one search. A packet alone needs a few thousand at most. */
 const searchSteps = 20_000;

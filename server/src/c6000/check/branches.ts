@@ -1,11 +1,10 @@
+import { branchLatency } from '../isa/limits';
 import type { Predicate } from '../isa/operation';
 import { predicateRegisters } from '../isa/registers';
 import { executeTogether } from './conflicts';
 import { type Code, type Issue, type Target, targetOf } from './packets';
 
 /* The branches in flight, and what their outcomes say about the predicates. */
-
-export const branchDelay = 6;
 
 export interface Branch {
   /** Absent for one that may be in flight where tracing starts in the middle of the code. */
@@ -70,11 +69,11 @@ export function outcomes(issues: readonly Issue[], before: Outcome): Outcome[] {
     all = all.flatMap(({ branches, facts }) => {
       const executes = holds(predicate, facts);
       const outcome = (taken: boolean, learnt: Facts): Outcome => ({
-        branches: [...branches, { issue, taken, due: branchDelay }],
+        branches: [...branches, { issue, taken, due: branchLatency }],
         facts: facts | learnt,
       });
       // Two taken together is a fault of the packet, or else the program rules it out. The first one stands.
-      const rival = branches.some(({ taken, due }) => taken && due === branchDelay);
+      const rival = branches.some(({ taken, due }) => taken && due === branchLatency);
       const ways: Outcome[] = [];
       if (executes !== false && !rival) ways.push(outcome(true, fact));
       if (executes !== false && testsRegister(issue)) ways.push(outcome(false, 0));

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../core/diagnostic';
 import { msg } from '../../core/message';
 import { calleeSaved, stackPointer } from '../isa/convention';
 import type { Placed } from '../isa/operation';
+import { addressIn, addressScales } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import type { Flow, Step } from './flow';
 import type { Issue } from './packets';
@@ -37,11 +38,11 @@ function copies({ form, operands }: Placed): boolean {
   return operands.some((operand) => operand.kind === 'constant' && operand.value === identities[form.mnemonic]);
 }
 
-const elementBytes: Readonly<Record<string, number>> = { '': 1, K: 1, AB: 1, AH: 2, AW: 4, AD: 8 };
+const scales: Readonly<Record<string, number>> = { ADD: 1, ADDK: 1, SUB: -1, ...addressScales };
 
 /** What an instruction adds to a register in place, if that is a known constant. */
 function stepOf({ form, operands }: Placed, register: Register): number | undefined {
-  const address = operands.find((operand) => operand.kind === 'address');
+  const address = addressIn({ operands });
   if (address) {
     const loaded =
       form.memory?.access === 'load' && operands[1].kind === 'register' && operands[1].register === register;
@@ -49,13 +50,13 @@ function stepOf({ form, operands }: Placed, register: Register): number | undefi
       return undefined;
     return address.sign * address.offset.value * (address.scaled ? (form.memory?.bytes ?? 1) : 1);
   }
-  const [, verb, size] = /^(ADD|SUB)(K|A[BHWD]|)$/.exec(form.mnemonic) ?? [];
+  const scale = scales[form.mnemonic];
   const amount = operands.find((operand) => operand.kind === 'constant');
   const inPlace = operands.every(
     (operand) => operand === amount || (operand.kind === 'register' && operand.register === register),
   );
-  if (!verb || amount?.value === undefined || !inPlace || (verb === 'SUB' && amount === operands[0])) return undefined;
-  return (verb === 'ADD' ? 1 : -1) * amount.value * elementBytes[size];
+  if (!scale || amount?.value === undefined || !inPlace || (scale < 0 && amount === operands[0])) return undefined;
+  return scale * amount.value;
 }
 
 function reachedFrom(entries: readonly Step[], startsAnother: (step: Step) => boolean): Set<Step> {

@@ -1,7 +1,7 @@
+import { branchLatency } from '../isa/limits';
 import { appended } from './appended';
 import {
   type Branch,
-  branchDelay,
   branchTarget,
   type Facts,
   factsAbout,
@@ -291,7 +291,7 @@ class Tracer {
   }
 }
 
-const unseenBranch: readonly Branch[] = [{ issue: undefined, taken: false, due: branchDelay }];
+const unseenBranch: readonly Branch[] = [{ issue: undefined, taken: false, due: branchLatency }];
 
 /** The states one cycle on. At the end of a stage, a full pipeline may go round again or begin to drain. */
 function advanceBuffer({ loop, time, draining }: BufferState, state: State): State[] {
@@ -318,7 +318,7 @@ function spreadDoubt(steps: readonly Step[]): void {
       for (const next of step.next) if (unproved.delete(next)) work.push(next);
     }
   };
-  const fresh = [...unproved].filter(({ branches }) => branches.every(({ due }) => due === branchDelay));
+  const fresh = [...unproved].filter(({ branches }) => branches.every(({ due }) => due === branchLatency));
   for (const step of fresh) if (step.entry) prove(step);
   const surelyReached = new Set(reached);
   for (const step of fresh) if (!step.packet || !surelyReached.has(step.packet)) prove(step);

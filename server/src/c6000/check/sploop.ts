@@ -1,12 +1,10 @@
 import type { Diagnostic } from '../../core/diagnostic';
 import { type Message, msg } from '../../core/message';
+import { loopBufferLimits } from '../isa/limits';
 import type { Operand } from '../isa/operation';
 import { unitOf } from '../isa/place';
 import { type Code, type Issue, type Packet, targetOf } from './packets';
 import { diagnose } from './rules';
-
-/** The longest iteration that the loop buffer can follow, in cycles. */
-const longestIteration = 48;
 
 /** A loop from SPLOOP to SPKERNEL. Its source is one iteration, and the hardware starts another every `ii` cycles. */
 export interface BufferedLoop {
@@ -88,12 +86,12 @@ function checkMarked(issue: Issue, complain: Complain): void {
 
 function checkBody(loop: BufferedLoop, packets: readonly Packet[], complain: Complain): void {
   const { start, end, ii, body } = loop;
-  if (body.length > longestIteration) {
+  if (body.length > loopBufferLimits.iteration) {
     complain(
       start,
       msg('One iteration takes {n} cycles, and the loop buffer follows {max} at most.', {
         n: body.length,
-        max: longestIteration,
+        max: loopBufferLimits.iteration,
       }),
     );
   }
@@ -173,7 +171,7 @@ export function bufferedLoops(code: Code): { loops: Map<Packet, BufferedLoop>; d
         const loop = open && loopOf(open, issue, packets);
         if (loop) {
           checkBody(loop, packets, complain);
-          if (loop.body.length <= longestIteration) loops.set(loop.start.packet, loop);
+          if (loop.body.length <= loopBufferLimits.iteration) loops.set(loop.start.packet, loop);
           for (const each of packets) inside.add(each);
         } else if (!open && !unsure) complain(issue, msg('{mnemonic} has no SPLOOP before it.', { mnemonic }));
         [open, unsure] = [undefined, false];

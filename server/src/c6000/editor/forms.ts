@@ -1,8 +1,8 @@
 import { type Message, msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
-import { aliases } from '../isa/aliases';
 import { type Form, type OperandForm, unitKinds } from '../isa/operation';
 import { pinName } from '../isa/place';
+import { writtenOperands } from '../isa/shapes';
 import { formsOf } from '../isa/table';
 
 /* The machine table, as a user would write its rows. */
@@ -14,19 +14,6 @@ export interface Signature {
 
 export function formsOn(mnemonic: string, cpu: Cpu): Form[] {
   return formsOf(mnemonic).filter(({ cpus }) => cpus.includes(cpu));
-}
-
-/** The operands that are written for a form. Undefined where an alias cannot stand for that form. */
-function writtenOperands(mnemonic: string, { operands }: Form): readonly OperandForm[] | undefined {
-  const mapping = aliases.get(mnemonic)?.operands;
-  if (!mapping) return operands;
-  const written: OperandForm[] = [];
-  for (const [at, from] of mapping.entries()) {
-    const range = operands[at]?.range;
-    if (typeof from === 'number') written[from] = operands[at];
-    else if (!range || (from.value ?? 0) < range[0]) return undefined;
-  }
-  return written;
 }
 
 function parametersOf(operands: readonly OperandForm[]): string[] {
@@ -47,7 +34,7 @@ function parametersOf(operands: readonly OperandForm[]): string[] {
 export function signaturesOf(mnemonic: string, cpu: Cpu): Signature[] {
   const signatures = new Map<string, { parameters: string[]; forms: Form[] }>();
   for (const form of formsOn(mnemonic, cpu)) {
-    const operands = writtenOperands(mnemonic, form);
+    const operands = writtenOperands(mnemonic, form, cpu);
     if (!operands) continue;
     const parameters = parametersOf(operands);
     const key = parameters.join();
@@ -57,7 +44,7 @@ export function signaturesOf(mnemonic: string, cpu: Cpu): Signature[] {
 }
 
 /** Such as `.L`, `.S2`. */
-export function unitsOf(forms: readonly Form[]): string[] {
+function unitsOf(forms: readonly Form[]): string[] {
   return unitKinds.flatMap((unit) => {
     const here = forms.filter((form) => form.unit === unit);
     return here.length > 0 ? pinName({ unit, side: here.every(({ side }) => side) ? here[0].side : undefined }) : [];

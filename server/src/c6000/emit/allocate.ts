@@ -1,7 +1,7 @@
 import { dataPage, isCalleeSaved, passedIn, registersOf, returnAddress, stackPointer } from '../isa/convention';
-import { opposite, predicateRegisters, type Register, type Side, sideOf } from '../isa/registers';
+import { isMachine, opposite, predicateRegisters, type Register, type Side, sideOf } from '../isa/registers';
 import { circularRegisters, writesAmr } from '../linear/ordering';
-import { type Code, isMachine, predicateOf, type Routine, writesOf } from './code';
+import { type Code, predicateOf, type Routine, writesOf } from './code';
 import { Live, livenessOf } from './liveness';
 
 /* Colours the interference graph greedily. A value that finds no register may evict cheaper ones. */

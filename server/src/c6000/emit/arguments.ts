@@ -1,6 +1,7 @@
 import type { Cpu } from '../../core/options';
 import type { Random } from '../../core/random';
 import type { Operand } from '../isa/operation';
+import { addressIn, addressScales } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { flowOf, loopRanges, registersIn, usageOf } from '../linear/flow';
 import { bufferBase } from '../sim/memory';
@@ -67,7 +68,7 @@ export class Signature {
       if (item.kind !== 'instruction') continue;
       const { mnemonic, operands, predicate } = item;
       const [first, second] = operands.slice(0, -1).map(originsOf).concat([[], []]);
-      const address = operands.find((operand) => operand.kind === 'address');
+      const address = addressIn(item);
       if (address) {
         this.sums.push(origins.get(address.base) ?? []);
         scalar(originsOf(address.offset));
@@ -77,7 +78,7 @@ export class Signature {
         this.differences.push([first[0], second[0]], [second[0], first[0]]);
       }
       if (/^(MPY|SH[LR]|NORM|DOTP|PACK)/.test(mnemonic)) [first, second].forEach(scalar);
-      if (/^(ADD|SUB)A[BHWD]$/.test(mnemonic)) scalar(second);
+      if (mnemonic in addressScales) scalar(second);
       const adds = /^(ADD|OR)$/.test(mnemonic) ? [...first, ...second] : undefined;
       const from = adds ?? (/^(MVD?|ROTL|AND|SUB|(ADD|SUB)A[BHWD])$/.test(mnemonic) ? first : []);
       const { reads, writes } = usageOf(item, cpu);

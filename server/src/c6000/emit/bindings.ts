@@ -4,9 +4,9 @@ import type { Span } from '../../core/source';
 import { argumentRegisters, callerRegisters, passedIn, registersOf } from '../isa/convention';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
+import { isMachine } from '../isa/registers';
 import { type Flow, registersIn } from '../linear/flow';
 import type { Procedure } from '../syntax/program';
-import { isMachine } from './code';
 import { refusal } from './rules';
 
 /** A name of the source's, and the machine register that holds it at the procedure's edge. */

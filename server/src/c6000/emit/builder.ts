@@ -4,11 +4,12 @@ import { constant } from '../isa/aliases';
 import { effects, renameRegisters } from '../isa/effects';
 import type { Instruction, Operand, Operation, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
+import { isMachine } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { formsOf } from '../isa/table';
 import { fitsHalfword, instruction, jump, loadConstant, move } from '../linear/instructions';
 import { type AliasRules, aliasRules, circularRegisters, orderings, roundingBySide } from '../linear/ordering';
-import { type Block, type Code, isMachine, type Purpose, type Routine } from './code';
+import type { Block, Code, Purpose, Routine } from './code';
 import { refusal } from './rules';
 import { accessesOf } from './shapes';
 

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../core/diagnostic';
 import { msg } from '../../core/message';
+import { addressScales } from '../isa/operation';
 import { circularRegisters } from '../linear/ordering';
 import type { Procedure, Program } from '../syntax/program';
 import { diagnose } from './rules';
@@ -10,7 +11,7 @@ function hasCircularPointer({ body, variables }: Procedure): boolean {
     (item) =>
       item.kind === 'instruction' &&
       item.operands.some((operand, at) => {
-        const adds = at === 0 && operand.kind === 'register' && /^(ADD|SUB)A[BHWD]$/.test(item.mnemonic);
+        const adds = at === 0 && operand.kind === 'register' && item.mnemonic in addressScales;
         const name = operand.kind === 'address' ? operand.base : adds ? operand.register : '';
         return circularRegisters.includes(variables.get(name)?.register ?? name);
       }),

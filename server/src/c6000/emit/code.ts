@@ -1,7 +1,7 @@
 import type { Options } from '../../core/options';
 import type { Span } from '../../core/source';
 import type { Instruction, Placed } from '../isa/operation';
-import { type Register, registerNumber, type Side, sideOf } from '../isa/registers';
+import { type Register, type Side, sideOf } from '../isa/registers';
 import { formsOf } from '../isa/table';
 import { move } from '../linear/instructions';
 import type { Procedure } from '../syntax/program';
@@ -91,10 +91,6 @@ export interface Value {
   pair?: { readonly high: Register; readonly low: Register };
   /** Lives only between a move and the instruction beside it, so spilling it gains nothing. */
   readonly brief?: boolean;
-}
-
-export function isMachine(register: Register): boolean {
-  return registerNumber(register) !== undefined;
 }
 
 export class Routine {

@@ -1,5 +1,6 @@
 import { claims, stallsOnCrossRead } from '../isa/claims';
 import { effects } from '../isa/effects';
+import { branchLatency } from '../isa/limits';
 import type { Placed } from '../isa/operation';
 import { crossingOperand, routeOf } from '../isa/place';
 import type { Register } from '../isa/registers';
@@ -24,7 +25,6 @@ export interface BlockSchedule {
   readonly length: number;
 }
 
-const branchCycles = 6;
 /** The loop buffer reads its count this long after the move that sets it. */
 const loopCountCycles = 4;
 
@@ -113,7 +113,7 @@ class ListScheduler {
     }
     let length = this.issues.reduce((end, { cycle }, node) => Math.max(end, cycle + this.tails[node]), 0);
     if (closing >= 0) {
-      const tail = isBranch(codes[closing]) ? branchCycles : 1;
+      const tail = isBranch(codes[closing]) ? branchLatency : 1;
       // A branch lands after the block's own label, which marks the end of an epilog.
       let cycle = Math.max(Math.max(1, length) - tail, this.earliest(closing));
       while (!this.issue(closing, cycle)) cycle++;

@@ -1,8 +1,7 @@
 import type { Cpu } from '../../core/options';
 import { type Claim, capacity, readsPerRegister } from '../isa/claims';
+import { packetSize } from '../isa/limits';
 import type { Register } from '../isa/registers';
-
-const packetSize = 8;
 
 export interface Reading {
   readonly register: Register;

@@ -1,7 +1,9 @@
 import type { Cpu } from '../../core/options';
 import { type Claim, claims } from '../isa/claims';
 import { type Access, effects, renameRegisters } from '../isa/effects';
+import { pagePointers } from '../isa/notation';
 import type { Instruction, Placed } from '../isa/operation';
+import { addressScales } from '../isa/operation';
 import { crossingOperand, placements, routeOf, unitOf } from '../isa/place';
 import { type Register, type Side, sides } from '../isa/registers';
 
@@ -30,8 +32,6 @@ export interface Choice {
 }
 
 const standInPredicate = 'B0';
-/** Long offsets exist only for these, so they stand for themselves. */
-const pagePointers: readonly Register[] = ['B14', 'B15'];
 
 export class Shape {
   readonly fields: readonly Field[];
@@ -127,7 +127,7 @@ export class Shape {
             ...fields[at],
             read: all.length > 0 ? { first, last } : undefined,
             write: writes.find(({ register }) => register === standIn)?.cycle,
-            pointer: role === 'base' || (at === 0 && /^(ADD|SUB)A[BHWD]$/.test(placed.form.mnemonic)),
+            pointer: role === 'base' || (at === 0 && placed.form.mnemonic in addressScales),
           };
         });
       }
@@ -166,6 +166,7 @@ export class Shapes {
       const port = ports[next++];
       if (port === undefined) return standInPredicate;
       const addresses = access.role === 'base' || (port === 0 && mnemonic.startsWith('ADDA'));
+      // Long offsets exist only for these, so they stand for themselves.
       if (addresses && pagePointers.includes(access.register)) return access.register;
       return `A${2 + 2 * port + (access.role === 'high' ? 1 : 0)}`;
     });

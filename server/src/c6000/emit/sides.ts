@@ -1,7 +1,7 @@
 import { msg } from '../../core/message';
-import { predicateRegisters, type Register, registerNumber, type Side, sides } from '../isa/registers';
+import { isMachine, predicateRegisters, type Register, registerNumber, type Side, sides } from '../isa/registers';
 import { circularRegisters } from '../linear/ordering';
-import { type Block, type Code, isMachine, predicateOf, type Routine, writesOf } from './code';
+import { type Block, type Code, predicateOf, type Routine, writesOf } from './code';
 import { refusal } from './rules';
 import type { Choice } from './shapes';
 

@@ -1,7 +1,8 @@
 import { DisjointSets } from '../../core/disjoint-sets';
 import type { Register } from '../isa/registers';
+import { isMachine } from '../isa/registers';
 import { instruction } from '../linear/instructions';
-import { type Code, isMachine, type Routine } from './code';
+import type { Code, Routine } from './code';
 import { dropDeadCode, Live, livenessOf, successorsOf } from './liveness';
 
 /** Gives each unrelated use of a variable a name of its own, so that each can have its own side and register. */

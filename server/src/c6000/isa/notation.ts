@@ -63,7 +63,7 @@ const pipelines: Record<Timing, Pipeline> = {
   mpysp2dp: { delaySlots: 4, writes: [3, 4] },
 };
 
-const pagePointers = ['B14', 'B15'];
+export const pagePointers = ['B14', 'B15'];
 
 const operandKinds: Record<string, OperandForm> = {
   r: { kind: 'register', reach: 'own' },

@@ -147,3 +147,13 @@ export interface Route {
   /** The side of the data register, for a load or store. */
   readonly dataSide?: Side;
 }
+
+export function addressIn({ operands }: Pick<Operation, 'operands'>): Address | undefined {
+  return operands.find((operand) => operand.kind === 'address');
+}
+
+/** What ADDAB and its kin multiply their second source by. */
+export const addressScales: Readonly<Record<string, number>> = {
+  ...{ ADDAB: 1, ADDAH: 2, ADDAW: 4, ADDAD: 8 },
+  ...{ SUBAB: -1, SUBAH: -2, SUBAW: -4 },
+};

@@ -18,6 +18,10 @@ export function registerNumber(register: Register): number | undefined {
   return numbers.get(register);
 }
 
+export function isMachine(register: Register): boolean {
+  return numbers.has(register);
+}
+
 /** Undefined for a variable. */
 export function sideOf(register: Register): Side | undefined {
   const number = numbers.get(register);

@@ -12,7 +12,7 @@ function shapeOf({ kind, range, registers }: OperandForm): string {
 }
 
 /** A form's operands in the order in which a mnemonic, maybe an alias, is written. Undefined if it cannot stand for the form. */
-function writtenOperands(mnemonic: string, form: Form, cpu: Cpu): readonly OperandForm[] | undefined {
+export function writtenOperands(mnemonic: string, form: Form, cpu: Cpu): readonly OperandForm[] | undefined {
   const order = aliases.get(mnemonic)?.operands;
   if (!order) return form.operands;
   const written: OperandForm[] = [];

@@ -1,5 +1,6 @@
 import { effects } from '../isa/effects';
 import type { Address, Operand, Operation } from '../isa/operation';
+import { addressIn, addressScales } from '../isa/operation';
 import type { Register } from '../isa/registers';
 
 /** A sum of multiples of unknowns, modulo 2^32. An unknown is a register's value on entry, or some other result. */
@@ -30,11 +31,6 @@ export function constantOf(value: Affine | undefined): number | undefined {
   return value?.terms.size === 0 ? value.constant : undefined;
 }
 
-const addressScales: Readonly<Record<string, number>> = {
-  ...{ ADDAB: 1, ADDAH: 2, ADDAW: 4, ADDAD: 8 },
-  ...{ SUBAB: -1, SUBAH: -2, SUBAW: -4 },
-};
-
 /** Whether AMR can make the operation wrap around a circular buffer. */
 export function computesAddress({ form }: Operation): boolean {
   return form.memory !== undefined || form.mnemonic in addressScales;
@@ -58,7 +54,7 @@ export class Values {
 
   /** The address that a load or store touches, if it runs now. */
   address(operation: Operation): Affine | undefined {
-    const address = operation.operands.find((operand) => operand.kind === 'address');
+    const address = addressIn(operation);
     if (!address) return undefined;
     return address.update === 'post' ? this.of(address.base) : this.moved(address, operation);
   }

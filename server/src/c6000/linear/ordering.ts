@@ -2,6 +2,7 @@ import type { Options } from '../../core/options';
 import type { Dependence } from '../../pipelining/graph';
 import { effects } from '../isa/effects';
 import type { Instruction, Operation } from '../isa/operation';
+import { addressIn } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { formsOf } from '../isa/table';
 import type { Procedure } from '../syntax/program';
@@ -90,7 +91,7 @@ function memoryOrder(operations: readonly Operation[], rules: AliasRules, loop: 
   operations.forEach((operation, node) => {
     const { memory } = operation.form;
     const address = values.address(operation);
-    const tag = operation.operands.find((operand) => operand.kind === 'address')?.tag ?? '';
+    const tag = addressIn(operation)?.tag ?? '';
     if (memory && address) accesses.push({ node, store: memory.access === 'store', bytes: memory.bytes, address, tag });
     values.run(operation);
   });

@@ -1,4 +1,5 @@
 import { effects } from '../isa/effects';
+import { branchLatency } from '../isa/limits';
 import type { Operation } from '../isa/operation';
 import type { Register } from '../isa/registers';
 
@@ -15,7 +16,7 @@ export function serialCycles(body: readonly (Operation | 'call')[], repeats = tr
   const iterate = (): void => {
     for (const operation of body) {
       if (operation === 'call') {
-        cycle = Math.max(cycle + 6, ...readable.values());
+        cycle = Math.max(cycle + branchLatency, ...readable.values());
         continue;
       }
       const { form } = operation;

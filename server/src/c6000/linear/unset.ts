@@ -1,5 +1,5 @@
 import type { Span } from '../../core/source';
-import { type Register, registerNumber } from '../isa/registers';
+import { isMachine, type Register } from '../isa/registers';
 import type { Procedure } from '../syntax/program';
 import { type Flow, registersIn } from './flow';
 
@@ -9,8 +9,7 @@ export function unsetReads(procedure: Procedure, { blocks, usages }: Flow): { va
     return [];
   const given = new Set(procedure.inputs.flatMap(registersIn));
   const suspects = [...blocks[0].liveIn].filter(
-    (variable) =>
-      !given.has(variable) && registerNumber(variable) === undefined && !procedure.variables.get(variable)?.register,
+    (variable) => !given.has(variable) && !isMachine(variable) && !procedure.variables.get(variable)?.register,
   );
   return suspects.flatMap((variable) => {
     const reached = new Set([0]);

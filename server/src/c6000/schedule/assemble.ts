@@ -2,13 +2,15 @@ import { earliestCycles } from '../../pipelining/bounds';
 import type { Dependence } from '../../pipelining/graph';
 import { modulo } from '../../pipelining/schedule';
 import { effects, renameRegisters } from '../isa/effects';
+import { branchLatency } from '../isa/limits';
 import type { Operation, Placed } from '../isa/operation';
+import { addressIn } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { type Body, type Choice, isCounting } from './body';
 import { floatingRead, iterationsAhead, updaterOf } from './dependences';
-import { branchLatency, tripsVariable } from './exits';
+import { tripsVariable } from './exits';
 import type { Kernel, Slot } from './kernel';
-import { addressIn, withOffset } from './pointers';
+import { withOffset } from './pointers';
 
 /* Turns the search's answer into a Kernel. */
 

@@ -1,8 +1,8 @@
 import type { Cpu } from '../../core/options';
+import { addressIn } from '../isa/operation';
 import { operationsOf } from '../isa/resolve';
 import { constantOf, plus, unknown } from '../linear/affine';
 import { type Kernel, kernelPackets } from './kernel';
-import { addressIn } from './pointers';
 import { type LoopProblem, startingValues } from './problem';
 
 /* Two accesses to one memory bank in a cycle cost a stall. `.mptr` says enough about addresses to foresee that. */

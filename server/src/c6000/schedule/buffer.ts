@@ -1,11 +1,8 @@
+import { loopBufferLimits, packetSize } from '../isa/limits';
 import { landing } from './assemble';
 import type { Kernel, Slot } from './kernel';
 
 /* A kernel as one iteration for the loop buffer, which fills and drains the pipeline itself. */
-
-const longestInterval = 14;
-const longestIteration = 48;
-const packetSize = 8;
 
 export interface BufferedLoop {
   /** The cycles from the one after SPLOOP to the one with SPKERNEL. */
@@ -17,7 +14,7 @@ export interface BufferedLoop {
 /** Undefined where the buffer was not asked for, or the loop does not fit it. */
 export function bufferedLoop({ ii, slots, buffered }: Kernel): BufferedLoop | undefined {
   const work = slots.filter(({ role }) => role !== 'count' && role !== 'branch');
-  if (!buffered || ii > longestInterval || work.length === 0) return undefined;
+  if (!buffered || ii > loopBufferLimits.interval || work.length === 0) return undefined;
   if (work.some(({ placed }) => placed.form.mnemonic === 'MVC')) return undefined;
   const first = Math.min(...work.map(({ cycle }) => cycle));
   const length = Math.max(ii, ...work.map(({ cycle }) => cycle - first + 1));
@@ -25,7 +22,7 @@ export function bufferedLoop({ ii, slots, buffered }: Kernel): BufferedLoop | un
   // SPKERNEL needs a place in its packet.
   if (body[length - 1].length === packetSize) body.push([]);
   const landed = Math.max(...work.map(({ cycle, placed }) => cycle - first + landing(placed)));
-  return body.length <= longestIteration ? { body, draining: Math.max(0, landed - ii) } : undefined;
+  return body.length <= loopBufferLimits.iteration ? { body, draining: Math.max(0, landed - ii) } : undefined;
 }
 
 /** From SPLOOP until every result has landed. However few the iterations, the whole body is loaded first. */

@@ -1,8 +1,9 @@
 import type { Dependence, DependenceGraph } from '../../pipelining/graph';
 import { stallsOnCrossRead } from '../isa/claims';
+import { branchLatency } from '../isa/limits';
+import { addressIn } from '../isa/operation';
 import { type Body, type Choice, freely, isCounting, type Node, timingOf } from './body';
-import { branchLatency } from './exits';
-import { addressIn, updatesSeen } from './pointers';
+import { updatesSeen } from './pointers';
 import { displayName } from './problem';
 import { excludes, reachingWrites } from './webs';
 

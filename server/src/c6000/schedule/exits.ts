@@ -1,3 +1,4 @@
+import { branchLatency } from '../isa/limits';
 import type { Instruction, Operation, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
@@ -20,9 +21,6 @@ export interface Closing {
 }
 
 export const tripsVariable = temporary('trips');
-
-/** Cycles from a branch to its target. */
-export const branchLatency = 6;
 
 const usage = (step: Step, { cpu }: LoopProblem): Usage => instructionUsage(step.instruction, cpu);
 

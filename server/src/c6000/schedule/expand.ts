@@ -1,9 +1,9 @@
+import { branchLatency } from '../isa/limits';
 import type { Placed } from '../isa/operation';
 import { placements } from '../isa/place';
 import { addressOf, instruction } from '../linear/instructions';
 import { addressed, landing } from './assemble';
 import { bufferedCycles, bufferedLoop } from './buffer';
-import { branchLatency } from './exits';
 import type { Kernel, Slot } from './kernel';
 
 /* A kernel with the code that fills and drains it. */

@@ -2,7 +2,7 @@ import { type Message, msg } from '../../core/message';
 import type { Options } from '../../core/options';
 import { joinSpans, type Span } from '../../core/source';
 import type { Instruction, Operation } from '../isa/operation';
-import { type Register, registerNumber, type Side } from '../isa/registers';
+import { isMachine, type Register, type Side } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { Values } from '../linear/affine';
 import { type Flow, flowOf, type LoopRange, loopRanges } from '../linear/flow';
@@ -100,7 +100,7 @@ function problemOf(
   const liveAfter = next === undefined ? (exits ? flow.liveAtExit : []) : flow.blocks[next].liveIn;
   const used = new Set(flow.usages.slice(start, end).flatMap(({ reads, writes }) => [...reads, ...writes]));
   const homeOf = (variable: Register): Register | undefined =>
-    registerNumber(variable) === undefined ? procedure.variables.get(variable)?.register : variable;
+    isMachine(variable) ? variable : procedure.variables.get(variable)?.register;
   const pairs = <T>(value: (variable: Register) => T | undefined): [Register, T][] =>
     [...used].flatMap((variable): [Register, T][] => {
       const known = value(variable);

@@ -1,6 +1,7 @@
 import { constant } from '../isa/aliases';
 import { effects } from '../isa/effects';
 import type { Address, Operation } from '../isa/operation';
+import { addressIn } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { constantOf, plus, unknown, Values } from '../linear/affine';
@@ -9,7 +10,7 @@ import type { Floating, LoopProblem, Step } from './problem';
 /** The most that an address can add to its base, in elements. */
 const reach = 31;
 
-export function fitsOffset(offset: number, bytes: number): boolean {
+function fitsOffset(offset: number, bytes: number): boolean {
   return offset % bytes === 0 && Math.abs(offset / bytes) <= reach;
 }
 
@@ -39,10 +40,6 @@ export function updatesSeen({ offset, step }: Floating, bytes: number): { least:
   while (fits(least - 1)) least--;
   while (fits(most + 1)) most++;
   return { least, most };
-}
-
-export function addressIn({ operands }: Pick<Operation, 'operands'>): Address | undefined {
-  return operands.find((operand) => operand.kind === 'address');
 }
 
 interface PointerUse {

@@ -1,3 +1,4 @@
+import { addressIn } from '../isa/operation';
 import {
   machineRegisters,
   predicateRegisters,
@@ -43,9 +44,10 @@ export function pointerWebs({ nodes }: Body): Set<number> {
     nodes.flatMap(({ shape, reads }) =>
       shape.choices
         .filter(({ operation }) => computesAddress(operation))
-        .flatMap(({ operation: { operands } }) => {
-          const base = operands.find((operand) => operand.kind === 'address')?.base;
-          const name = base ?? (operands[0].kind === 'register' ? operands[0].register : '');
+        .flatMap(({ operation }) => {
+          const [first] = operation.operands;
+          const base = addressIn(operation)?.base;
+          const name = base ?? (first.kind === 'register' ? first.register : '');
           return reads[shape.reads.indexOf(name)] ?? [];
         }),
     ),

@@ -179,7 +179,7 @@ export function buildWebs(
   return webs;
 }
 
-export function floatsOn({ step }: Node, pointer: Register): boolean {
+function floatsOn({ step }: Node, pointer: Register): boolean {
   return (
     step.floating !== undefined &&
     step.instruction.operands.some((each) => each.kind === 'address' && each.base === pointer)

@@ -1,5 +1,6 @@
 import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
+import { alignUp } from '../syntax/data';
 import type { Data, Procedure, Program, Section, Statement, Unknown } from '../syntax/program';
 import { codeBase, dataBase, externalBase, externalBytes } from './memory';
 import { constantValue, Decoder } from './op';
@@ -12,8 +13,6 @@ export type Code = Pick<Program, 'procedures' | 'sections'> & Partial<Pick<Progr
 export type Word = Statement | Unknown | Data | Procedure | undefined;
 
 export const addressOfWord = (index: number): number => codeBase + 4 * index;
-
-const alignUp = (offset: number, alignment: number): number => Math.ceil(offset / alignment) * alignment;
 
 /** A program as a linker would lay it out: every instruction four bytes, and all data in one block. */
 export class Image {

@@ -1,6 +1,7 @@
 import { type Message, msg } from '../../core/message';
 import { joinSpans, origin, type Span } from '../../core/source';
 import { registersOf } from '../check/machine';
+import { branchLatency } from '../isa/limits';
 import type { Operand, Predicate } from '../isa/operation';
 import { pinName } from '../isa/place';
 import type { Register } from '../isa/registers';
@@ -14,9 +15,6 @@ import type { Group, Routine } from './routine';
 import { Stop } from './stop';
 import type { Moment } from './trial';
 import { unsetBits } from './unset';
-
-/** A branch or a call, and its delay slots. */
-const branchCycles = 6;
 
 export type Caller = (address: number, args: readonly Words[], stack: number, machine: Machine) => Words;
 
@@ -148,7 +146,7 @@ export class Interpreter implements Frame {
     const stores = op.action === 'store';
     const sources = Math.max(ready[op.predicate], ready[op.a], ready[op.aHigh], ready[op.b], ready[op.bHigh]);
     const issue = Math.max(machine.cycles, sources, stores ? Math.max(ready[op.data], ready[op.dataHigh]) : 0);
-    machine.cycles = issue + (form.branches ? branchCycles : 1);
+    machine.cycles = issue + (form.branches ? branchLatency : 1);
     if (stores) return;
     ready[op.data] = ready[op.dataHigh] = issue + form.delaySlots + 1;
     ready[zeroSlot] = 0;
@@ -204,7 +202,7 @@ export class Interpreter implements Frame {
   private callOut({ target, args, result }: Call): void {
     const [address] = this.read(target, msg('This address'));
     const words = args.map((operand) => this.read(operand, msg('An argument')));
-    this.machine.cycles += branchCycles;
+    this.machine.cycles += branchLatency;
     this.assign(result, this.call(address, words, this.values[stackPointer], this.machine));
   }
 }

@@ -1,11 +1,11 @@
 import { Random } from '../../core/random';
+import { branchLatency } from '../isa/limits';
 import type { Bundle } from './bundle';
 import { stackPointer } from './convention';
 import type { Machine } from './machine';
 import type { Packet } from './packet';
 import type { Trial } from './trial';
 
-export const branchDelay = 5;
 /** As much of the stack as a small interrupt routine overwrites. */
 const frameBytes = 64;
 
@@ -44,7 +44,9 @@ export class Interrupts {
     const { machine } = this;
     const enabled = machine.controls.interruptsEnabled;
     this.wasEnabled = enabled && !members.some(({ op }) => op.action === 'DINT');
-    this.sheltered = members.some(({ placed }) => placed.form.branches) ? branchDelay : Math.max(0, this.sheltered - 1);
+    this.sheltered = members.some(({ placed }) => placed.form.branches)
+      ? branchLatency - 1
+      : Math.max(0, this.sheltered - 1);
     if (enabled) this.masked = machine.cycles + 1;
     machine.longestMasked = Math.max(machine.longestMasked, machine.cycles + 1 - this.masked);
   }

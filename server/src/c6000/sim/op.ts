@@ -1,5 +1,6 @@
 import { type Message, msg } from '../../core/message';
 import type { Address, Constant, Operand, Operation } from '../isa/operation';
+import { addressIn, addressScales } from '../isa/operation';
 import { printOperand } from '../isa/print';
 import type { Register, Side } from '../isa/registers';
 import type { Statement } from '../syntax/program';
@@ -110,7 +111,7 @@ export function constantValue(constant: Constant, scope: Pick<Scope, 'address'>)
 }
 
 /** The low word's slot and the high word's. */
-export function slotsOf(operand: Operand | undefined, scope: Scope): [number, number] {
+function slotsOf(operand: Operand | undefined, scope: Scope): [number, number] {
   if (operand?.kind === 'pair') return [scope.slot(operand.low), scope.slot(operand.high)];
   return [operand?.kind === 'register' ? scope.slot(operand.register) : zeroSlot, zeroSlot];
 }
@@ -134,7 +135,7 @@ function setPointer(op: Op, base: Register, offset: Operand, scale: number, scop
 
 function decodeAccess(op: Op, scope: Scope): void {
   const { form, operands } = op.operation;
-  const address = operands.find((operand) => operand.kind === 'address');
+  const address = addressIn({ operands });
   if (!form.memory || !address) return;
   const { access, bytes, aligned } = form.memory;
   op.action = access;
@@ -177,22 +178,19 @@ function decodeComputation(op: Op, meaning: Meaning, scope: Scope): void {
   op.action = paired || status || form.controls || form.hold > 1 ? 'wide' : 'word';
 }
 
-const elementBytes: Readonly<Record<string, number>> = { B: 1, H: 2, W: 4, D: 8 };
-
 function decodeAction(op: Op, scope: Scope, site?: Site): void {
   const { form, operands } = op.operation;
   const { mnemonic } = form;
   const [first, second] = operands;
   const meaning = meaningOf(form);
-  const step = /^(ADD|SUB)A([BHWD])$/.exec(mnemonic);
   if (refused.has(mnemonic)) throw new Stop(msg('{mnemonic} is not simulated.', { mnemonic }));
   if (meaning) decodeComputation(op, meaning, scope);
   else if (form.memory) decodeAccess(op, scope);
   else if (mnemonic === 'MVC') decodeMove(op, scope, site);
   else if (mnemonic === 'DINT' || mnemonic === 'RINT') op.action = mnemonic;
-  else if (step && first.kind === 'register') {
+  else if (mnemonic in addressScales && first.kind === 'register') {
     op.action = 'step';
-    setPointer(op, first.register, second, (step[1] === 'ADD' ? 1 : -1) * elementBytes[step[2]], scope);
+    setPointer(op, first.register, second, addressScales[mnemonic], scope);
   } else if (mnemonic === 'ADDKPC') decodeComputation(op, (address) => address, scope);
   else if (form.branches) {
     op.action = 'branch';

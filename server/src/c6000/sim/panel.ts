@@ -1,7 +1,7 @@
 import { type Message, msg } from '../../core/message';
 import { origin } from '../../core/source';
 import { type Block, list, type Panel, type PanelState, paragraph, type Section } from '../../core/view';
-import { registerNumber } from '../isa/registers';
+import { isMachine } from '../isa/registers';
 import type { Runner } from './runner';
 import { hex } from './stop';
 import type { Moment, Run } from './trial';
@@ -62,9 +62,7 @@ export async function steppingPanel(
   const [start, before] = await Promise.all([0, Math.max(0, step - 1)].map((at) => runner.run(signal, at)));
   const { types } = runner.call;
   const { moment } = now;
-  const shown = new Set(
-    [...now.registers.keys()].filter((name) => named.has(name) || registerNumber(name) === undefined),
-  );
+  const shown = new Set([...now.registers.keys()].filter((name) => named.has(name) || !isMachine(name)));
 
   const sections: Section[] = [{ title: positionOf(now, whole), blocks: [issuingBlock(moment)] }];
   if ((moment?.kind ?? now.kind) === 'scheduled') {

@@ -1,5 +1,6 @@
 import { msg } from '../../core/message';
 import { joinSpans, origin } from '../../core/source';
+import { branchLatency } from '../isa/limits';
 import { unitName } from '../isa/place';
 import { machineRegisters, type Register, registersPerSide } from '../isa/registers';
 import type { Procedure, Statement } from '../syntax/program';
@@ -7,7 +8,7 @@ import { type Bundle, emptyBundle } from './bundle';
 import { callerAddress, returnAddress } from './convention';
 import { Datapath } from './datapath';
 import { addressOfWord } from './image';
-import { branchDelay, Interrupts } from './interrupts';
+import { Interrupts } from './interrupts';
 import { LoopBuffer } from './loop-buffer';
 import { diagnose, type Frame, type Machine } from './machine';
 import { codeBase } from './memory';
@@ -149,7 +150,7 @@ export class Sequencer implements Frame {
     this.current.left = ++machine.cycles;
 
     if (datapath.taken !== undefined) {
-      const landing = this.landings[(tick + branchDelay) & 7];
+      const landing = this.landings[(tick + branchLatency - 1) & 7];
       landing.branch = datapath.taken;
       landing.target = datapath.target;
       datapath.taken = undefined;

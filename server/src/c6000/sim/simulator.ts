@@ -4,7 +4,7 @@ import { msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import { lineSpan, type Span } from '../../core/source';
 import { calleeSaved } from '../isa/convention';
-import { type Register, registerNumber } from '../isa/registers';
+import { isMachine, type Register, registerNumber } from '../isa/registers';
 import type { Procedure } from '../syntax/program';
 import {
   argumentsIn,
@@ -61,7 +61,7 @@ export class Simulator {
   }
 
   hasRegister(entry: Procedure | number, name: Register): boolean {
-    return typeof entry === 'number' ? registerNumber(name) !== undefined : this.routineOf(entry).slots.has(name);
+    return typeof entry === 'number' ? isMachine(name) : this.routineOf(entry).slots.has(name);
   }
 
   run(trial: Trial): Run {

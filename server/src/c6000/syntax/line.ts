@@ -41,7 +41,7 @@ export function refuse(span: Span, message: Message): never {
 }
 
 /** A quick fix that respells a token, unless it came from a substitution. */
-export function respell(line: Line, token: Token, text: string): Details {
+function respell(line: Line, token: Token, text: string): Details {
   if (!token.written) return {};
   return { fixes: [{ title: msg('Change to {text}', { text }), edits: [{ span: spanOf(line, token), text }] }] };
 }

@@ -1,6 +1,6 @@
 import type { Dependence, DependenceGraph } from '../../../pipelining/graph';
 import { modulo } from '../../../pipelining/schedule';
-import { branchDelay } from '../branches';
+import { branchLatency } from '../../isa/limits';
 import type { Beat } from '../clock';
 import type { Issue } from '../packets';
 import type { BufferedLoop } from '../sploop';
@@ -104,7 +104,7 @@ function inferStages(slots: readonly Slot[], edges: readonly Dependence[], ii: n
   const last = Math.max(0, ...stages);
   const loose = [...slots.keys()].filter((node) => !binding.some(({ from, to }) => from === node || to === node));
   for (const node of loose.filter(isBranch)) {
-    stages[node] = Math.max(0, last + 1 - Math.ceil((slots[node].cycle + branchDelay) / ii));
+    stages[node] = Math.max(0, last + 1 - Math.ceil((slots[node].cycle + branchLatency) / ii));
   }
   for (const node of loose.filter((each) => !isBranch(each))) {
     const needed = edges

@@ -1,5 +1,6 @@
 import { type Message, msg, type Text } from '../../../core/message';
 import { demandBound } from '../../../pipelining/bounds';
+import { addressIn } from '../../isa/operation';
 import { pinName } from '../../isa/place';
 import { registersIn } from '../../linear/flow';
 import { isGain, type WhatIf } from '../advice';
@@ -8,7 +9,6 @@ import type { Obstacle } from '../complete';
 import { leastTripsOf } from '../expand';
 import type { Kernel } from '../kernel';
 import type { LinearLoop } from '../loops';
-import { addressIn } from '../pointers';
 import { isOptimal, type LoopSchedule, type Outline, openIntervals } from '../result';
 import { needText, recurrenceText } from './phrases';
 import { mention, mentions, type ScheduledLoop, tripsOf } from './scheduled-loop';
