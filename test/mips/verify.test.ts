@@ -37,6 +37,11 @@ a: .double 1.0
       DADDIU R2,R0,y
 `;
 
+test.each(['B', 'H'])('an answer that adds to the low part alone, with L%s, is rejected', async (size) => {
+  const count = 'loop: LW R3,0(R1)\n ADDI R3,R3,1\n SW R3,0(R1)\n DADDIU R1,R1,-8\n BNEZ R1,loop\n NOP\n';
+  expect(await rejection(count.replace(/([LS])W/g, `$1${size}`), count)).toContain('verify-mismatch');
+});
+
 test('an answer with no guard is right from four iterations up', async () => {
   for (const mine of [answer, sixInSlot.replace('800', '792')]) {
     const { ok, json, report } = await judge(mine);

@@ -39,7 +39,9 @@ function seededCell(cell: number): bigint {
 function signedCell(cell: number): bigint {
   const random = new Random(Math.imul(cell, 0x1b873593));
   const flips = (BigInt(random.below(2)) << 63n) | (BigInt(random.below(2)) << 31n) | BigInt(random.below(8));
-  return BigInt.asIntN(64, seededCell(cell) ^ flips);
+  // Low bits that are all set make a small sum carry, which tells a byte or a half from a word.
+  const ones = random.below(4) === 0 ? 0xffff0000ffffn : 0n;
+  return BigInt.asIntN(64, (seededCell(cell) ^ flips) | ones);
 }
 
 export async function attempt(
