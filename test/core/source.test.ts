@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { limits } from '../../server/src/core/limits';
 import { msg, words } from '../../server/src/core/message';
 import { refusalOf } from '../../server/src/core/refusal';
-import { applyEdits, decodeSource, lineSpan } from '../../server/src/core/source';
+import { applyEdits, decodeSource, joinSpans, lineSpan } from '../../server/src/core/source';
 import { nearest } from '../../server/src/core/spelling';
 import { sourceOf } from '../support/language';
 
@@ -40,4 +40,10 @@ test("a message picks plurals and translations, and leaves the user's braces alo
 test('swapped letters are the nearest typo, and a distant word is none', () => {
   expect(nearest('mpyhs', ['MPYH', 'MPYSH'])).toBe('MPYSH');
   expect(nearest('xyz', ['ADD'])).toBeUndefined();
+});
+
+test('joined spans never run backwards', () => {
+  const [early, late] = [lineSpan('file:///main', 1, 4, 9), lineSpan('file:///main', 2, 0, 3)];
+  expect(joinSpans(early, late)).toMatchObject({ line: 1, column: 4, endLine: 2, endColumn: 3 });
+  expect(joinSpans(late, early)).toEqual(late);
 });

@@ -47,8 +47,10 @@ export function lineSpan(uri: string, line: number, column: number, endColumn: n
   return { uri, line, column, endLine: line, endColumn };
 }
 
+/** Half-typed source can bring the two in either order, and a range must not run backwards. */
 export function joinSpans(first: Span, last: Span): Span {
-  return { ...first, endLine: last.endLine, endColumn: last.endColumn };
+  const { endLine, endColumn } = comparePositions(last, first) < 0 ? first : last;
+  return { ...first, endLine, endColumn };
 }
 
 /** Where the text stands in the user's own document: the outermost macro call or include. */
