@@ -3,6 +3,7 @@ import { c6000 } from '../../../server/src/c6000/language';
 import { analyze } from '../../support/language';
 import { procedure } from '../schedule/support';
 import { load } from '../sim/support';
+import { procedure as plain } from './programs';
 import { compiled } from './support';
 
 /** How often the compiled loop runs on each call. */
@@ -51,9 +52,39 @@ describe('the trip count', () => {
     expect((await analyze(c6000, text)).diagnostics).toMatchObject([{ code: 'invalid-operand', severity: 'warning' }]);
   });
 
+  test('of a counter that is copied while it is not zero is 1 from zero', async () => {
+    const text = counting('SUB y, 1, y; [n] MV y, n; [n] B loop');
+    expect(await iterations(text, ['f(0, 9, 0, 0)', 'f(0, 9, 0, 1)'])).toEqual([1, 9]);
+  });
+
   test('is kept by unrolling, where the data can clear the counter', async () => {
     const exit = '[!a] ZERO n; [n] SUB n, 1, n; [n] B loop';
     const text = procedure('LDW *x++, a; ADD s, 1, s', { before: 'ZERO s', trip: '2, 8, 2', exit, after: '.return s' });
     expect(await iterations(text, ['f(i32{1, 2, 3, 0}, 0, 0, 8)'], { unroll: 2 })).toEqual([4]);
+  });
+});
+
+describe('a pipelined loop', () => {
+  const results = (...lines: string[]) =>
+    iterations(plain('x, n', '.reg j, k', ...lines).replaceAll(' ||', '||'), ['f(0, 20)']);
+  const loop = (counter: string) => ['loop: ADD x, 1, x', `SUB ${counter}, 1, ${counter}`, `[${counter}] B loop`];
+
+  test('takes its count from a packet, which reads before it writes', async () => {
+    expect(await results('MVK 9, j', 'MVK 12, j', '|| MV j, k', ...loop('k'), '.return x')).toEqual([9]);
+  });
+
+  test('leaves a value that a later packet both reads and overwrites', async () => {
+    const body = ['loop: ADD x, 1, x', 'MPY x, 3, j', 'SUB n, 1, n', '[n] B loop'];
+    expect(await results(...body, 'ZERO j', '|| MV j, k', '.return k')).toEqual([60]);
+  });
+
+  test('holds what || joins to its branch', async () => {
+    expect(await results(...loop('n'), '|| ADD x, 2, x', '.return x')).toEqual([60]);
+  });
+
+  test('sees one register behind the names that .map gives it', async () => {
+    expect(await results('.map c/B0', 'MVK 9, c', 'MVK 12, B0', ...loop('c'), '.return x')).toEqual([12]);
+    const body = ['loop: ADD x, d, x', 'SUB c, 1, c', '[c] B loop'];
+    expect(await results('.map c/B0, d/B0', 'MV n, c', ...body, '.return x')).toEqual([210]);
   });
 });

@@ -9,6 +9,8 @@ export interface Usage {
   readonly reads: readonly Register[];
   readonly writes: readonly Register[];
   readonly predicate?: Predicate;
+  /** `||` joins it to the one before, whose writes it does not see. */
+  readonly parallel?: boolean;
   /** `label` is absent where a branch goes through a register. */
   readonly branch?: { readonly label?: string };
 }
@@ -48,7 +50,8 @@ export function usageOf(item: LinearItem, cpu: Cpu): Usage {
     const reads = [...tested, ...[item.target, ...item.args].flatMap(registersIn)];
     return { predicate, reads, writes: registersIn(item.result) };
   }
-  return instructionUsage(item, cpu);
+  const usage = instructionUsage(item, cpu);
+  return item.parallel ? { ...usage, parallel: true } : usage;
 }
 
 export function instructionUsage(item: Instruction, cpu: Cpu): Usage {
@@ -81,16 +84,23 @@ export function exposure(usages: readonly Usage[]): { needed: Set<Register>; wri
   const guarded = new Set<string>();
   const key = (register: Register, { register: tested }: Predicate, negated: boolean): string =>
     `${register} ${tested} ${versions.get(tested) ?? 0} ${negated}`;
-  for (const { reads, writes, predicate } of usages) {
+  let start = 0;
+  for (const [at, { reads, predicate }] of usages.entries()) {
     for (const register of reads) {
       const served = predicate && guarded.has(key(register, predicate, predicate.negated));
       if (!written.has(register) && !served) needed.add(register);
     }
-    for (const register of writes) {
-      if (!predicate || guarded.has(key(register, predicate, !predicate.negated))) written.add(register);
-      else guarded.add(key(register, predicate, predicate.negated));
+    if (usages[at + 1]?.parallel) continue;
+    const packet = usages.slice(start, at + 1);
+    start = at + 1;
+    for (const { writes, predicate } of packet) {
+      for (const register of writes) {
+        if (!predicate || guarded.has(key(register, predicate, !predicate.negated))) written.add(register);
+        else guarded.add(key(register, predicate, predicate.negated));
+      }
     }
-    for (const register of writes) versions.set(register, (versions.get(register) ?? 0) + 1);
+    for (const { writes } of packet)
+      for (const register of writes) versions.set(register, (versions.get(register) ?? 0) + 1);
   }
   return { needed, written };
 }

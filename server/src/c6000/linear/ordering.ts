@@ -50,7 +50,7 @@ export function aliasRules(procedure: Procedure, options: Pick<Options, 'noAlias
     independent: options.noAlias || procedure.noMdep,
     ordered: procedure.memoryOrder,
     volatile: procedure.volatile,
-    circular: [...wrapping, ...variables.map(([name]) => name)],
+    circular: [...wrapping, ...variables.flatMap(([name, { register }]) => [name, register ?? name])],
   };
 }
 

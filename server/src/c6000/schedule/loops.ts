@@ -81,7 +81,8 @@ function valuesOnEntry(procedure: Procedure, flow: Flow, block: number, problem:
   for (let at = start; at < end; at++) {
     const item = procedure.body[at];
     if (item.kind === 'unknown') return new Values(problem.aliasing.circular);
-    const [operation] = item.kind === 'instruction' ? operationsOf(item, problem.cpu) : [];
+    // One that `||` joins to another reads older values than these.
+    const [operation] = item.kind === 'instruction' && !item.parallel ? operationsOf(item, problem.cpu) : [];
     if (operation) values.run(operation);
     else for (const register of flow.usages[at].writes) values.set(register);
   }

@@ -14,6 +14,8 @@ export interface TripFormula {
   readonly step: number;
   /** The counter stays at zero, where any other would wrap around. */
   readonly stops?: boolean;
+  /** A counter that is copied only while it is not zero. If it starts as zero, the loop runs once. */
+  readonly gate?: Register;
 }
 
 type Test = Omit<TripFormula, 'step'>;
@@ -51,7 +53,16 @@ function exitTest(operations: readonly Operation[], values: Values): Test | unde
   const counter = operands.find((operand) => operand.kind === 'register')?.register;
   if (counter === undefined) {
     if (compared || !predicate || predicate.negated) return compared;
-    return { low: constant(0), high: values.of(predicate.register), relation: 'differs', unsigned: false, stops };
+    const { register } = predicate;
+    const high = values.of(register);
+    const copied = stops && constantOf(plus(high, unknown(register), -1)) === undefined;
+    return {
+      low: constant(0),
+      high,
+      relation: 'differs',
+      unsigned: false,
+      ...(copied ? { gate: register } : { stops }),
+    };
   }
   if (predicate && (predicate.register !== counter || predicate.negated)) return undefined;
   const high = values.of(counter);
@@ -81,7 +92,9 @@ export function tripFormula(operations: readonly Operation[], problem: LoopProbl
 }
 
 /** The trip count, where the code before the loop fixes it. `entry` has followed that code. */
-export function knownTrips({ low, high, relation, unsigned, step }: TripFormula, entry: Values): number | undefined {
+export function knownTrips(formula: TripFormula, entry: Values): number | undefined {
+  const { low, high, relation, unsigned, step, gate } = formula;
+  if (gate && !constantOf(entry.of(gate))) return undefined;
   const onEntry = (value: Affine): Affine =>
     [...value.terms].reduce((sum, [name, multiple]) => plus(sum, entry.of(name), multiple), constant(value.constant));
   const [from, to] = [low, high].map((side) => constantOf(onEntry(side)));
@@ -111,7 +124,7 @@ function evaluate(value: Affine, into: Register): Instruction[] {
 
 /** Linear code that leaves the trip count in `trips`. */
 export function countingCode(formula: TripFormula, trips: Register): Instruction[] {
-  const { low, high, relation, unsigned, step, stops } = formula;
+  const { low, high, relation, unsigned, step, stops, gate } = formula;
   const gap = plus(high, low, -1);
   const shift = Math.log2(step);
   const divide = shift > 0 ? [instruction('SHRU', trips, shift, trips)] : [];
@@ -121,8 +134,10 @@ export function countingCode(formula: TripFormula, trips: Register): Instruction
   const spare = (early ? more * step : 0) - (relation === 'below' ? 1 : 0);
   const code = [...evaluate(plus(gap, constant(spare)), trips), ...divide];
   if (!early) code.push(instruction('ADD', trips, more, trips));
+  const onceIfZero = (register: Register): Instruction =>
+    when({ register, negated: true }, instruction('MVK', 1, trips));
   if (relation === 'differs')
-    return early ? [...code, when({ register: trips, negated: true }, instruction('MVK', 1, trips))] : code;
+    return [...code, ...(early ? [onceIfZero(trips)] : []), ...(gate ? [onceIfZero(gate)] : [])];
 
   const side = (value: Affine, name: string): Register | number => {
     const [only] = value.terms.keys();

@@ -10,6 +10,7 @@ import type { Item, ProcedureDraft } from './drafts';
 import { settle } from './expression';
 import type { Passage } from './input';
 import { abandonProcedure, checkBankNames } from './linear';
+import { normalise } from './normalise';
 import type { Program, Section, Trip } from './program';
 import { passageOf, Reader } from './reader';
 
@@ -96,6 +97,7 @@ function finish(assembly: Assembly): Omit<Program, 'includes'> {
     procedure.position = positions.get(procedure.section)?.[procedure.position] ?? procedure.position;
   }
   checkBankNames(assembly);
+  assembly.procedures.forEach(normalise);
 
   const { procedures, globals, definitions, diagnostics } = assembly;
   procedures.sort((a, b) => origin(a.span).line - origin(b.span).line);
