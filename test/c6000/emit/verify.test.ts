@@ -31,6 +31,7 @@ describe('without a call', () => {
 
   test.each([
     ['ends on its data', length],
+    ['has a second label before its .trip', dotProduct.replace('loop:', 'loop:\nagain:')],
     ['follows a table of pointers', procedure('rows', '.reg row, x', 'LDW *rows[1], row', 'LDW *row, x', '.return x')],
     ['is a pasted loop', 'loop: LDW *p++, x\n ADD x, sum, sum\n [n] SUB n, 1, n\n [n] B loop\n'],
     ['is a .proc', 'f: .proc A4, B4\n MPY A4, B4, A5\n .endproc A5\n'],

@@ -1,7 +1,7 @@
 import { type Message, msg } from '../../core/message';
 import type { Cpu } from '../../core/options';
 import type { Span } from '../../core/source';
-import { flowOf, loopRanges } from '../linear/flow';
+import { flowOf, loopRanges, tripOf } from '../linear/flow';
 import type { Observer } from '../sim/trial';
 import type { LinearItem, Procedure, Statement, Trip } from '../syntax/program';
 
@@ -19,10 +19,11 @@ export function watchedLoops(procedures: readonly Procedure[], cpu: Cpu): Map<Li
   const loops = new Map<LinearItem, WatchedLoop>();
   for (const procedure of procedures) {
     const { body } = procedure;
-    for (const { label, head, tail } of loopRanges(flowOf(procedure, cpu))) {
-      const items = body.slice(head, tail + 1);
-      const [, next] = items;
-      loops.set(body[head], { label, trip: next?.kind === 'trip' ? next : undefined, inside: new Set(items) });
+    const ranges = loopRanges(flowOf(procedure, cpu));
+    for (const range of ranges) {
+      const { label, head, tail } = range;
+      const inside = new Set(body.slice(head, tail + 1));
+      loops.set(body[head], { label, trip: tripOf(procedure, range, ranges), inside });
     }
   }
   return loops;
@@ -50,7 +51,7 @@ export class TripCounter {
     for (const [{ label, trip }, counts] of this.counts) {
       if (!trip) continue;
       const { min, max = Number.POSITIVE_INFINITY, multiple = 1, span } = trip;
-      const n = counts.find((count) => count < min || count > max || count % Math.max(1, multiple) !== 0);
+      const n = counts.find((count) => count < min || count > max || count % multiple !== 0);
       if (n === undefined) continue;
       return { span, message: msg('{label} runs {n} {n|time|times}, which this .trip does not allow.', { label, n }) };
     }

@@ -3,7 +3,7 @@ import { effects } from '../isa/effects';
 import type { Instruction, Operand, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
-import type { LinearItem, Procedure } from '../syntax/program';
+import type { LinearItem, Procedure, Trip } from '../syntax/program';
 
 export interface Usage {
   readonly reads: readonly Register[];
@@ -194,4 +194,15 @@ export function loopRanges({ usages, labels }: Flow): LoopRange[] {
     latestHead = Math.max(latestHead, head);
   });
   return ranges.sort((a, b) => a.head - b.head);
+}
+
+/** The `.trip` that follows a loop's label. Among several labels, it is for the innermost loop that they open. */
+export function tripOf({ body }: Procedure, { head, tail }: LoopRange, all: readonly LoopRange[]): Trip | undefined {
+  let at = head;
+  while (body[at].kind === 'label') at++;
+  const item = body[at];
+  if (item.kind !== 'trip') return undefined;
+  // With two branches back to one label, it is not plain which loop the promise is about.
+  const rival = all.some((other) => other.tail !== tail && other.head >= head && other.head < at);
+  return rival ? undefined : item;
 }

@@ -5,7 +5,7 @@ import type { Instruction, Operation } from '../isa/operation';
 import { isMachine, type Register, type Side } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { Values } from '../linear/affine';
-import { type Flow, flowOf, type LoopRange, loopRanges } from '../linear/flow';
+import { type Flow, flowOf, type LoopRange, loopRanges, tripOf } from '../linear/flow';
 import { legalise } from '../linear/legalise';
 import { aliasRules, controlsNamed, roundingBySide } from '../linear/ordering';
 import { serialCycles } from '../linear/serial';
@@ -123,11 +123,14 @@ function problemOf(
   };
 }
 
-function loopOf(procedure: Procedure, flow: Flow, range: LoopRange, shared: boolean, options: LoopOptions): LinearLoop {
+function loopOf(
+  procedure: Procedure,
+  flow: Flow,
+  range: LoopRange,
+  trip: Trip | undefined,
+  options: LoopOptions,
+): LinearLoop {
   const items = procedure.body.slice(range.head, range.tail + 1);
-  const firstCode = items.findIndex(({ kind }) => kind !== 'label' && kind !== 'trip');
-  // With two branches back to one label, it is not plain which loop the promise is about.
-  const trip = shared ? undefined : items.slice(0, firstCode).find((item) => item.kind === 'trip');
   const { span } = items[0];
   const loop = {
     ...range,
@@ -190,8 +193,7 @@ export function loopsOf(
   options: LoopOptions,
   flow = flowOf(procedure, options.cpu),
 ): LinearLoop[] {
-  return loopRanges(flow).map((range, at, ranges) => {
-    const shared = [ranges[at - 1], ranges[at + 1]].some((other) => other?.head === range.head);
-    return loopOf(procedure, flow, range, shared, options);
-  });
+  return loopRanges(flow).map((range, _, all) =>
+    loopOf(procedure, flow, range, tripOf(procedure, range, all), options),
+  );
 }
