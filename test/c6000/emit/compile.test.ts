@@ -234,10 +234,28 @@ describe('the file', () => {
 
   test.each([
     [procedure('x', 'ADD x, 1000, x'), /^line 2: constant-range/],
+    [procedure('x', '.return *x'), /^line 2: syntax-error: Expected a register/],
+    [procedure('x', '.call f(*x)'), /^line 2: syntax-error: Expected a register/],
     [procedure('x', 'B x'), /^line 2: cannot-compile: A branch cannot leave/],
     [procedure('x', 'SPLOOP 2'), /^line 2: cannot-compile: SPLOOP belongs in scheduled code/],
     [procedure('x', 'DADD x, x, x'), /line 2: cannot-compile: This line is not modelled/],
   ])('gets no code where none would be right: %#', async (source, reason) => {
     expect(await said(source)).toEqual({ written: false, told: expect.stringMatching(reason) });
+  });
+});
+
+describe('a result or an argument', () => {
+  test('may be a constant', async () => {
+    const callee = procedure('a, b', 'SUB a, b, a', '.return a').replace('f:', 'g:');
+    const run = await load(
+      await compiled(procedure('x', '[!x] .return 0x12345678', '.call x = g(x, 5)', '.return x') + callee),
+    );
+    expect([(await run('f(0)')).result, (await run('f(7)')).result]).toEqual([0x12345678, 2]);
+  });
+
+  test('is what a loop leaves in A4, where B B3 returns', async () => {
+    const loop = ['loop: LDW *p++, x', 'ADD x, 1, A4', 'MPY x, x, x', 'STW x, *-p[1]', 'SUB n, 1, n', '[n] B loop'];
+    const text = await compiled(procedure('p, n', '.reg x', ...loop, 'B B3'));
+    expect((await simulate(text, `f(i32{${oneTo(20)}}, 20)`)).result).toBe(21);
   });
 });

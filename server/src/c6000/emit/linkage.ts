@@ -6,7 +6,7 @@ import type { Register } from '../isa/registers';
 import type { Flow } from '../linear/flow';
 import { addressOf, instruction, loadConstant, move } from '../linear/instructions';
 import type { Call } from '../syntax/program';
-import { type Bindings, bindingsOf, byConvention, namedRegisters } from './bindings';
+import { type Binding, type Bindings, bindingsOf, byConvention, namedRegisters } from './bindings';
 import type { Builder } from './builder';
 import { refusal } from './rules';
 
@@ -35,9 +35,20 @@ export class Linkage {
     builder.moveAll(moves, span, 'argument');
   }
 
+  /** The moves that pass arguments or a result. A constant is loaded first. */
+  private passing(operands: readonly Operand[], span: Span): Binding[] {
+    const held = operands.map((operand): Operand => {
+      if (operand.kind !== 'constant') return operand;
+      const register = this.builder.routine.fresh();
+      for (const load of loadConstant(operand, register)) this.builder.add(load, span, 'constant');
+      return { kind: 'register', register };
+    });
+    return byConvention(held, span);
+  }
+
   /** Ends a `.cproc`. */
   return(value: Operand | undefined, span: Span): void {
-    const results = byConvention(value ? [value] : [], span);
+    const results = this.passing(value ? [value] : [], span);
     this.builder.moveAll([...results, [this.link, returnAddress]], span, 'return');
     this.builder.add(instruction('B', returnAddress), span, 'return');
     this.builder.close({ falls: false, returns: span, leaving: { reads: results.map(([, to]) => to), writes: [] } });
@@ -66,7 +77,7 @@ export class Linkage {
     const { routine } = builder;
     if (routine.procedure.kind !== 'cproc') throw refusal(span, msg('Only a .cproc can hold a .call.'));
     const clobbered = registersOf(routine.options.cpu).filter((register) => !isCalleeSaved(register));
-    const passed = byConvention(args, span);
+    const passed = this.passing(args, span);
     // Machine registers that the source names keep their values across the call, as variables do.
     const kept = [...this.named]
       .filter((register) => clobbered.includes(register) || passed.some(([, to]) => to === register))

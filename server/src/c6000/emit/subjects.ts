@@ -39,7 +39,10 @@ function resultsOf(procedure: Procedure, { outputs }: Bindings): Result[] {
     return outputs.map(([name, register]) => ({ name, inSource: name, inOutput: register }));
   }
   const returns = procedure.body.filter((item) => item.kind === 'return');
-  const words = Math.max(0, ...returns.map(({ value }) => registersIn(value).length));
+  const words = Math.max(
+    0,
+    ...returns.map(({ value }) => (value?.kind === 'constant' ? 1 : registersIn(value).length)),
+  );
   return passedIn('A4')
     .slice(0, words)
     .map((name) => ({ name, inSource: name, inOutput: name }));

@@ -137,6 +137,11 @@ export function flowOf(procedure: Procedure, cpu: Cpu): Flow {
 
 /** A bare loop declares no results, so it keeps what it carries between iterations or never reads, bar its counter. */
 function resultsOf(procedure: Procedure, usages: readonly Usage[]): Register[] {
+  if (procedure.kind === 'cproc' && usages.some(({ branch }) => branch && branch.label === undefined)) {
+    // `B B3` returns what the source has put in A4.
+    const written = new Set(usages.flatMap(({ writes }) => writes));
+    return [...written].filter((name) => (procedure.variables.get(name)?.register ?? name) === 'A4');
+  }
   if (procedure.kind !== 'bare') return procedure.outputs.flatMap(registersIn);
   const { needed } = exposure(usages);
   const unread = new Set<Register>();

@@ -119,8 +119,14 @@ function tagIn(tokens: readonly Token[]): string {
   return textOf(tokens.filter(({ text }) => text !== '{' && text !== '}'));
 }
 
+/** What a call or a return passes: a register, a pair or a constant. */
+function readValue(reader: Operands): Operand {
+  if (reader.peek() === '*') fail(spanOf(reader.line, reader.tokens[reader.at]), msg('Expected a register.'));
+  return reader.operand('any');
+}
+
 function readCall(reader: Operands, { span, predicate }: Directive): Call {
-  const result = reader.tokens.some(({ text }) => text === '=') ? reader.operand('any') : undefined;
+  const result = reader.tokens.some(({ text }) => text === '=') ? readValue(reader) : undefined;
   if (result) reader.expect('=');
   let target: Operand;
   if (reader.take('(')) {
@@ -136,7 +142,7 @@ function readCall(reader: Operands, { span, predicate }: Directive): Call {
   if (reader.take('(')) {
     while (reader.at < reader.tokens.length && reader.peek() !== ')') {
       if (args.length > 0) reader.expect(',');
-      args.push(reader.operand('any'));
+      args.push(readValue(reader));
     }
     reader.expect(')');
   }
@@ -269,7 +275,7 @@ export const linearDirectives: Handlers = {
   },
   '.call': step(1, readCall),
   '.return': step(0, (reader, { span, predicate }) => {
-    const value = reader.tokens.length > 0 ? reader.operand('any') : undefined;
+    const value = reader.tokens.length > 0 ? readValue(reader) : undefined;
     if (reader.another()) reader.expectEnd();
     return { kind: 'return', span, value, predicate: readPredicate(reader, predicate) };
   }),
