@@ -106,6 +106,21 @@ describe('a pipelined loop', () => {
     expect(text).not.toMatch(/SPINT +\.L2/);
   });
 
+  test('reaches near data from B14 itself, never from a copy', async () => {
+    const body = [
+      'loop: LDW *+B14(a), x',
+      'LDW *+B14(b), y',
+      'ADD s, x, s',
+      'ADD t, y, t',
+      'SUB n, 1, n',
+      '[n] B loop',
+    ];
+    const code = procedure('n', '.reg x, y, s, t', 'ZERO s', 'ZERO t', ...body, 'ADD s, t, s', '.return s');
+    const text = await compiled(`${code} .data\na: .word 3\nb: .word 40\n`);
+    expect(text).not.toMatch(/\*\+A\d+\(/);
+    expect((await simulate(text, 'f(20)')).result).toBe(860);
+  });
+
   test('is unrolled on request, for counts that do not divide too', async () => {
     const text = await compiled(scale, { noAlias: true }, { unroll: 2 });
     expect(text).toContain('Unrolled 2 times');
@@ -258,4 +273,42 @@ describe('a result or an argument', () => {
     const text = await compiled(procedure('p, n', '.reg x', ...loop, 'B B3'));
     expect((await simulate(text, `f(i32{${oneTo(20)}}, 20)`)).result).toBe(21);
   });
+});
+
+describe('B14 and B15', () => {
+  test('keep their long forms under a mapped name, and in a loop', async () => {
+    const loads = ['ADDAW dp, a, x', 'ADDAB dp, b, y', 'ADDAW dp, 41, z', 'LDW *x, x', 'LDW *y, y', 'LDW *z, z'];
+    const sums = ['ADD x, y, x', 'ADD x, z, x', 'ADD s, x, s', 'SUB n, 1, n', '[n] B loop', '.return s'];
+    const code = procedure('n', '.map dp/B14', '.reg x, y, z, s', 'LDW *+dp(b), s', 'loop:', ...loads, ...sums);
+    const text = await compiled(`${code} .data\na: .word 3\n .space 160\nb: .word 40\n`);
+    expect((await simulate(text, 'f(20)')).result).toBe(40 + 20 * 83);
+  });
+
+  test('a loop leaves the stack pointer where its source does', async () => {
+    const pops = ['loop: LDW *++B15[2], x', 'ADD s, x, s', 'SUB n, 1, n', '[n] B loop'];
+    const text = await compiled(procedure('n', '.reg x, s', 'ZERO s', 'ADDK -160, B15', ...pops, '.return s'), {
+      pad: 32,
+    });
+    expect((await simulate(text, 'f(20)')).changed).toEqual([]);
+  });
+
+  test('the stack is not given up before it has been read', async () => {
+    const slow = ['MPY n, n, k', 'MPY k, k, k', 'AND k, 1, k', 'ADD k, 1, k', 'MV B15, p', 'LDW *p[k], k'];
+    const code = procedure(
+      'n',
+      '.reg p, k',
+      'SUBAW B15, 4, B15',
+      'STW n, *B15[1]',
+      ...slow,
+      'ADDAW B15, 4, B15',
+      '.return k',
+    );
+    const run = await simulate(await compiled(code), 'f(20)', 'c674x', { interrupts: { seed: 1, every: 1 } });
+    expect(run.result).toBe(20);
+  });
+});
+
+test('a packet that saves an argument and loads its register is no early read', async () => {
+  const text = 'f: MV .D1 A4, A0\n|| LDW .D2T1 *B14, A4\n NOP 4\n ADD .L1 A0, A4, A4\n B .S2 B3\n NOP 5\n';
+  expect((await readBack(text, contextOf())).complaints).toEqual([]);
 });

@@ -195,7 +195,8 @@ function explain(found: Overtaking, judge: Judge): Message | undefined {
       { register, producer, n },
     );
   }
-  if (judge.holdsNothing(found)) {
+  // Written above its producer in one packet, it plainly wants the old value.
+  if (!(found.distance === 0 && judge.meansAnother(found)) && judge.holdsNothing(found)) {
     return msg(
       '{register} is read {n} {n|cycle|cycles} before the result of {producer} arrives, and holds no earlier value.',
       { register, producer, n },

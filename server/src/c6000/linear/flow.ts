@@ -1,4 +1,5 @@
 import type { Cpu } from '../../core/options';
+import { stackPointer } from '../isa/convention';
 import { effects } from '../isa/effects';
 import type { Instruction, Operand, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
@@ -137,12 +138,15 @@ export function flowOf(procedure: Procedure, cpu: Cpu): Flow {
 
 /** A bare loop declares no results, so it keeps what it carries between iterations or never reads, bar its counter. */
 function resultsOf(procedure: Procedure, usages: readonly Usage[]): Register[] {
-  if (procedure.kind === 'cproc' && usages.some(({ branch }) => branch && branch.label === undefined)) {
-    // `B B3` returns what the source has put in A4.
-    const written = new Set(usages.flatMap(({ writes }) => writes));
-    return [...written].filter((name) => (procedure.variables.get(name)?.register ?? name) === 'A4');
+  if (procedure.kind !== 'bare') {
+    // The caller gets the stack pointer back, and after `B B3` what the source has put in A4.
+    const jumps = procedure.kind === 'cproc' && usages.some(({ branch }) => branch && branch.label === undefined);
+    const written = [...new Set(usages.flatMap(({ writes }) => writes))];
+    const kept = written.filter(
+      (name) => name === stackPointer || (jumps && (procedure.variables.get(name)?.register ?? name) === 'A4'),
+    );
+    return [...procedure.outputs.flatMap(registersIn), ...kept];
   }
-  if (procedure.kind !== 'bare') return procedure.outputs.flatMap(registersIn);
   const { needed } = exposure(usages);
   const unread = new Set<Register>();
   for (const { reads, writes } of usages) {

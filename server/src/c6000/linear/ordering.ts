@@ -1,5 +1,6 @@
 import type { Options } from '../../core/options';
 import type { Dependence } from '../../pipelining/graph';
+import { stackPointer } from '../isa/convention';
 import { effects } from '../isa/effects';
 import type { Instruction, Operation } from '../isa/operation';
 import { addressIn } from '../isa/operation';
@@ -121,10 +122,15 @@ function movedControl({ operands }: Operation): { name: string; written: boolean
   return operand?.kind === 'control' ? { name: operand.name, written: at > 0 } : undefined;
 }
 
-/** Whether an operation must keep its place beside a barrier, or beside a move to or from a control register. */
+/** An interrupt may overwrite whatever lies below the stack pointer, through whichever register it is addressed. */
+function movesStack(operation: Operation): boolean {
+  return effects(operation).writes.some(({ register }) => register === stackPointer);
+}
+
+/** Whether an operation must keep its place beside one of those, or beside a move to or from a control register. */
 function isAffected(operation: Operation, by: Operation): boolean {
   const control = movedControl(by);
-  if (!control) return isBarrier(by);
+  if (!control) return isBarrier(by) || operation.form.memory !== undefined;
   if (movedControl(operation) || operation.form.controls?.includes(control.name)) return true;
   if (operation.form.saturates && (control.name === 'CSR' || control.name === 'SSR')) return true;
   if (control.name === 'AMR') return control.written && computesAddress(operation);
@@ -147,7 +153,7 @@ function controlOrder(operations: readonly Operation[], loop: boolean): Dependen
     edges.push({ from, to, kind: 'control', latency, distance: from < to ? 0 : 1, through });
   };
   operations.forEach((ruler, at) => {
-    if (ruler.form.branches || (!isBarrier(ruler) && !movedControl(ruler))) return;
+    if (ruler.form.branches || !(isBarrier(ruler) || movedControl(ruler) || movesStack(ruler))) return;
     operations.forEach((other, node) => {
       if (node === at || other.form.branches || !isAffected(other, ruler)) return;
       order(at, node);

@@ -1,4 +1,6 @@
 import type { Cpu } from '../../core/options';
+import { pagePointers } from '../isa/notation';
+import { computesAddress } from '../linear/affine';
 import { instruction } from '../linear/instructions';
 import { type Body, freely, type Node, type Shape, shapeOf } from './body';
 import { floatingRead } from './dependences';
@@ -54,6 +56,11 @@ export function insertCopy(body: Body, reader: Node, originals: readonly number[
   });
 }
 
+/** Long offsets, and those that the linker fills in, work only from B14 or B15 itself. */
+export function readsPage({ webs }: Body, { shape, reads }: Node, index: number): boolean {
+  return pagePointers.includes(webs[reads[index]].home ?? '') && computesAddress(shape.choices[0].operation);
+}
+
 /** Whether a read could as well be of a copy. */
 export function canRedirect(body: Body, node: Node, index: number): boolean {
   const { operation } = node.shape.choices[0];
@@ -65,5 +72,5 @@ export function canRedirect(body: Body, node: Node, index: number): boolean {
         node.writes.includes(node.reads[index])),
   );
   const circular = body.problem.aliasing.circular.includes(body.webs[node.reads[index]].variable);
-  return !updated && !circular && index !== floatingRead(node);
+  return !updated && !circular && !readsPage(body, node, index) && index !== floatingRead(node);
 }

@@ -2,7 +2,7 @@ import { DisjointSets } from '../../core/disjoint-sets';
 import type { Random } from '../../core/random';
 import { opposite, type Side, sideOf } from '../isa/registers';
 import { type Body, type Choice, cloneBody, type Node, timingOf } from './body';
-import { canRedirect, insertCopy, isInvariant, lastWriter, twinWebs } from './copies';
+import { canRedirect, insertCopy, isInvariant, lastWriter, readsPage, twinWebs } from './copies';
 import { floatingRead } from './dependences';
 import { pinnedSide } from './resources';
 
@@ -59,7 +59,8 @@ function groupsOf(body: Body): Pick<Structure, 'groups' | 'groupOfNode' | 'group
       const cloneable = index === floatingRead(node) && isInvariant(body, web);
       const sided =
         reads[index].reach === 'own' && node.shape.choices.every((each) => each.reads[index].reach === 'own');
-      if (sided && !cloneable && !canRedirect(body, node, index)) sets.join(at, nodes.length + web);
+      const tied = readsPage(body, node, index) || (sided && !cloneable && !canRedirect(body, node, index));
+      if (tied) sets.join(at, nodes.length + web);
     });
   });
   webs.forEach(({ partner }, web) => {

@@ -1,4 +1,5 @@
 import { renameRegisters } from '../isa/effects';
+import { pagePointers } from '../isa/notation';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { formsOf } from '../isa/table';
@@ -23,7 +24,10 @@ function renamedItem(item: LinearItem, rename: Rename): LinearItem {
   return { ...item, predicate, target: one(target), args: args.map(one), result: result && one(result) };
 }
 
-/** Where `.map` or `.circ` leaves a register in use under several names, they all become the register's own. */
+/**
+ * Where `.map` or `.circ` leaves a register in use under several names, they all become the register's own.
+ * So does any name for B14 or B15, which have forms that no other register has.
+ */
 function mergeAliases(procedure: ProcedureDraft): void {
   const { variables, body, inputs, outputs } = procedure;
   if (![...variables.values()].some(({ register }) => register)) return;
@@ -40,7 +44,9 @@ function mergeAliases(procedure: ProcedureDraft): void {
   });
   Object.assign(
     procedure,
-    renamed((name) => (names.get(homeOf(name))?.size === 1 ? name : homeOf(name))),
+    renamed((name) =>
+      names.get(homeOf(name))?.size === 1 && !pagePointers.includes(homeOf(name)) ? name : homeOf(name),
+    ),
   );
 }
 
