@@ -114,6 +114,12 @@ describe('each what-if keeps its promise', () => {
     expect((await simulate(changed, call)).result).toBe((await simulate(text, call)).result);
     expect(await hoverOf(changed)).not.toContain('partial sums');
   });
+
+  test('no split overwrites a variable that has the name of a partial sum', async () => {
+    const parts = { before: 'ZERO s; MVK 5, s_part1', after: 'ADD s, s_part1, s; .return s' };
+    const analysis = await analyze(c6000, procedure('LDW *x++, a; ADDSP a, s, s', parts));
+    expect(analysis.fixes(analysis.loops()[0].span)).toEqual([]);
+  });
 });
 
 describe('memory banks', () => {

@@ -5,7 +5,7 @@ import { type Edit, lineSpan, origin, type Source, type Span } from '../../../co
 import type { Instruction, Operand, Pin } from '../../isa/operation';
 import { pinName } from '../../isa/place';
 import { printOperand, printPredicate } from '../../isa/print';
-import { registersIn } from '../../linear/flow';
+import { flowOf, registersIn } from '../../linear/flow';
 import { instruction } from '../../linear/instructions';
 import type { Statement } from '../../syntax/program';
 import type { WhatIf } from '../advice';
@@ -162,11 +162,25 @@ function editsFor(source: Source, { loop, options: { cpu } }: ScheduledLoop, wha
   }
 }
 
+/** Whether the partial sums would take the name of a value that the loop uses, or that lives through it. */
+function namesTaken({ loop, options }: ScheduledLoop, times: number, additions: readonly number[]): boolean {
+  const { blocks, usages } = flowOf(loop.procedure, options.cpu);
+  const taken = new Set([
+    ...(blocks.find(({ start }) => start === loop.head)?.liveIn ?? []),
+    ...usages.slice(loop.head, loop.tail).flatMap(({ writes }) => writes),
+  ]);
+  const sums = additions.flatMap((at) => registersIn(loop.statements[at].operands[2]));
+  return sums.some((sum) =>
+    Array.from({ length: times - 1 }, (_, copy) => partialSum(sum, copy)).some((name) => taken.has(name)),
+  );
+}
+
 /** None where the text to change comes from a macro or another file, or the loop has another way in. */
 export function fixFor(source: Source, known: ScheduledLoop, whatIf: WhatIf): Fix[] {
   const { loop } = known;
   const spans = [loop.span, loop.procedure.span, ...loop.statements.map(({ span }) => span)];
-  if (spans.some((span) => origin(span) !== span) || (whatIf.kind === 'split' && !loop.fallenInto)) return [];
+  if (spans.some((span) => origin(span) !== span)) return [];
+  if (whatIf.kind === 'split' && (!loop.fallenInto || namesTaken(known, whatIf.times, whatIf.additions))) return [];
   const [title, edits] = editsFor(source, known, whatIf);
   return [{ title, edits }];
 }
