@@ -22,30 +22,20 @@ export interface JobListener {
 
 /** The language server, which starts with the first file that needs it. */
 export class Server {
-  private readonly client: LanguageClient;
+  private client: LanguageClient;
+  private readonly log = vscode.window.createOutputChannel('Slotwise', { log: true });
   private readonly changed = new vscode.EventEmitter<string>();
   private readonly jobs = new Map<string, JobListener>();
   private jobCount = 0;
-  /** The client refuses to start while it is stopping. */
+  /** Settles once no earlier client is left. */
   private stopped = Promise.resolve();
 
   /** Fires with a document's URI when a newer analysis of it stands. */
   readonly onDidChange = this.changed.event;
 
-  constructor(context: vscode.ExtensionContext) {
-    this.client = new LanguageClient(
-      'slotwise',
-      'Slotwise',
-      { module: context.asAbsolutePath('dist/slotwise.js'), args: ['lsp'], transport: TransportKind.ipc },
-      {
-        documentSelector,
-        synchronize: { configurationSection: 'slotwise' },
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-      },
-    );
-    this.client.onNotification(changedNotification, ({ uri }) => this.changed.fire(uri));
-    this.client.onNotification(progressNotification, ({ job, status }) => this.jobs.get(job)?.progress?.(status));
-    this.client.onNotification(outputNotification, ({ job, text }) => this.jobs.get(job)?.output?.(text));
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(this.log);
+    this.client = this.createClient();
   }
 
   async start(): Promise<void> {
@@ -53,9 +43,15 @@ export class Server {
     await this.client.start();
   }
 
+  /** With a new client: one that is stopped while it opens a document never opens that document again. */
   restart(): Promise<void> {
+    const old = this.client;
+    this.client = this.createClient();
     // A server that is too busy to stop is killed, and is the one that most needs replacing.
-    this.stopped = this.stopped.then(() => this.stop()).catch(() => undefined);
+    const started = old.needsStart() ? undefined : old.start();
+    this.stopped = Promise.allSettled([this.stopped, started])
+      .then(() => old.dispose())
+      .catch(() => undefined);
     return this.start();
   }
 
@@ -103,5 +99,23 @@ export class Server {
   /** Null ends the input. */
   type(job: string, text: string | null): void {
     this.client.sendNotification(inputNotification, { job, text });
+  }
+
+  private createClient(): LanguageClient {
+    const client = new LanguageClient(
+      'slotwise',
+      'Slotwise',
+      { module: this.context.asAbsolutePath('dist/slotwise.js'), args: ['lsp'], transport: TransportKind.ipc },
+      {
+        documentSelector,
+        synchronize: { configurationSection: 'slotwise' },
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    client.onNotification(changedNotification, ({ uri }) => this.changed.fire(uri));
+    client.onNotification(progressNotification, ({ job, status }) => this.jobs.get(job)?.progress?.(status));
+    client.onNotification(outputNotification, ({ job, text }) => this.jobs.get(job)?.output?.(text));
+    return client;
   }
 }
