@@ -2,7 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { c6000 } from '../../../server/src/c6000/language';
 import { instruction } from '../../../server/src/c6000/linear/instructions';
 import { shapeOf } from '../../../server/src/c6000/schedule/body';
+import { loopsOf } from '../../../server/src/c6000/schedule/loops';
+import { tripsOf } from '../../../server/src/c6000/schedule/view/scheduled-loop';
 import { cyclesBetween } from '../../../server/src/c6000/sim/trial';
+import { parse } from '../../../server/src/c6000/syntax/parse';
 import { words } from '../../../server/src/core/message';
 import { cpus } from '../../../server/src/core/options';
 import { analyze, contextOf, sourceOf } from '../../support/language';
@@ -311,4 +314,71 @@ describe('B14 and B15', () => {
 test('a packet that saves an argument and loads its register is no early read', async () => {
   const text = 'f: MV .D1 A4, A0\n|| LDW .D2T1 *B14, A4\n NOP 4\n ADD .L1 A0, A4, A4\n B .S2 B3\n NOP 5\n';
   expect((await readBack(text, contextOf())).complaints).toEqual([]);
+});
+
+describe('a .cproc with a frame', () => {
+  const framed = (...lines: string[]) => procedure('n', '.reg p, x', '.map sp/B15', 'MV n, A10', ...lines, '.return x');
+
+  test.each([
+    [['LDW *+B15[1], x'], 5],
+    [['LDW *+sp[n], x'], 5],
+    [['MV B15, p', 'LDW *++p, x'], 6],
+    [['SUBAW B15, 2, B15', '[n] B on', 'ZERO n', 'on: LDW *+B15[3], x', 'ADDAW B15, 2, B15'], 8],
+    [['MV B15, p', '.call x = g(p)'], 6],
+  ])("is refused where it reads the caller's stack: %j", async (lines, line) => {
+    expect((await said(framed(...lines))).told).toMatch(
+      `line ${line}: cannot-compile: This addresses the caller's stack`,
+    );
+  });
+
+  test('may use stack of its own, with two ways out', async () => {
+    const early = ['[n] B on', 'ADDAW B15, 2, B15', '.return n', 'on: LDW *+B15[1], x', 'ADDAW B15, 2, B15'];
+    const run = await simulate(await compiled(framed('SUBAW B15, 2, B15', 'STW n, *+B15[1]', ...early)), 'f(7)');
+    expect([run.result, run.changed]).toEqual([7, []]);
+  });
+
+  test("reads the caller's stack where it needs none", async () => {
+    const text = await compiled(procedure('n', 'LDW *+B15[1], n', '.return n'));
+    expect((await simulate(text, `f(${oneTo(11)})`)).result).toBe(11);
+  });
+});
+
+describe('a branch to a label inside a .proc', () => {
+  const entered = (...lines: string[]) =>
+    `g: B .S1 inner\n NOP 5\nf: .proc A4, B4, B3\n .reg x\n${lines.map((line) => ` ${line}\n`.replace(/^ (?=\w+:)/, '')).join('')} .endproc A4, B3\n B .S2 B3\n NOP 5\n`;
+
+  test.each([
+    [['MVK 3, x', 'inner: ADD A4, x, A4']],
+    [['MV B4, B0', 'inner: MPY A4, A4, A4', 'SUB B0, 1, B0', '[B0] B inner']],
+    [['MVK 20, B0', 'inner: ZERO A4', 'loop: ADD A4, 2, A4', 'SUB B0, 1, B0', '[B0] B loop']],
+  ])('is refused where it skips what the compiler sets up: %j', async (lines) => {
+    expect((await said(entered(...lines))).told).toMatch(/line 1: cannot-compile: inner is inside a procedure/);
+  });
+
+  test('is kept where all that is live is in machine registers', async () => {
+    const run = await load(await compiled(entered('MPY A4, A4, A4', 'inner: ADD A4, B4, x', 'ADD x, x, A4')));
+    expect([(await run('f(3, 1)')).result, (await run('g(3, 1)')).result]).toEqual([20, 8]);
+  });
+});
+
+test.each([
+  ['8, 160, 8', 104],
+  ['8, 102, 8', 96],
+  ['3, 160, 3', 102],
+])('under .trip %s the assumed count is %i', async (trip, trips) => {
+  const loop = ['LDW *p++, x', 'ADD s, x, s', 'SUB n, 1, n', '[n] B loop', '.return s'];
+  const text = procedure('p, n, s', '.reg x', `loop: .trip ${trip}`, ...loop);
+  const [found] = loopsOf((await parse(sourceOf(text), contextOf())).procedures[0], contextOf().options);
+  expect(tripsOf({ loop: found, options: contextOf().options })).toBe(trips);
+});
+
+test.each([
+  ['.trip 16, 102, 8', 1, 96, 'at most # cycles'],
+  ['.trip 16', 2, 100, '# cycles at 100 iterations'],
+])('the masked span under %s, unrolled by %i, is that of %i iterations', async (trip, unroll, trips, wording) => {
+  const loop = ['LDW *p++, x', 'ADD s, x, s', 'SUB n, 1, n', '[n] B loop', '.return s'];
+  const output = await compiled(procedure('p, n, s', '.reg x', `loop: ${trip}`, ...loop), {}, { unroll });
+  const marks = ['loop_prolog', 'loop_end'] as const;
+  const [cycles] = cyclesBetween(await (await load(output))(`f(i32[200], ${trips}, 0)`, { marks }), ...marks);
+  expect(output).toContain(wording.replace('#', String(cycles)));
 });

@@ -1,3 +1,4 @@
+import type { Span } from '../../core/source';
 import type { Constant, Operand } from '../isa/operation';
 import type { LinearItem, Program, Section } from '../syntax/program';
 
@@ -19,6 +20,8 @@ export function symbolsIn(item: LinearItem | Section['items'][number]): string[]
 export class Labels {
   /** Those that an operand or a data word names, or that other files can see. */
   readonly referenced: Set<string>;
+  /** Where each is first named from outside any procedure that holds it. */
+  readonly outsideUses = new Map<string, Span>();
   private readonly taken: Set<string>;
   private readonly spellings = new Map<string, string>();
   private readonly counts = new Map<string, number>();
@@ -27,6 +30,14 @@ export class Labels {
     const items = [...procedures.flatMap(({ body }) => body), ...sections.flatMap((section) => section.items)];
     this.referenced = new Set([...globals, ...items.flatMap(symbolsIn)]);
     this.taken = new Set([...this.referenced, ...definitions.map(({ name }) => name)]);
+    const note = (group: Readonly<typeof items>, own?: ReadonlySet<string>): void => {
+      for (const item of group)
+        for (const name of symbolsIn(item))
+          if (!own?.has(name) && !this.outsideUses.has(name)) this.outsideUses.set(name, item.span);
+    };
+    for (const section of sections) note(section.items);
+    for (const { body } of procedures)
+      note(body, new Set(body.flatMap((item) => (item.kind === 'label' ? item.name : []))));
   }
 
   create = (wanted: string): string => {

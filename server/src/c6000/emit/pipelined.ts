@@ -3,6 +3,7 @@ import { constant } from '../isa/aliases';
 import { effects } from '../isa/effects';
 import type { Instruction } from '../isa/operation';
 import type { Register } from '../isa/registers';
+import { allowedTrips } from '../linear/flow';
 import { control, instruction, loadConstant } from '../linear/instructions';
 import { bufferedLoop } from '../schedule/buffer';
 import { expand, leastTripsOf, loopCycles, straightRun } from '../schedule/expand';
@@ -198,11 +199,13 @@ export class PipelinedLoop {
     const { plan, kernel, code } = this;
     if (code.buffered || !hasValuesInFlight(kernel)) return 'need no mask';
     if (!code.masked) return 'must be off, as a register has two values in flight';
-    const trips = plan.mostTrips ?? Math.max(this.builder.routine.options.trips, this.leastTrips);
-    const cycles = loopCycles(kernel, trips, true);
+    const wanted = Math.max(this.builder.routine.options.trips, this.leastTrips * plan.times);
+    const most = plan.mostTrips && plan.mostTrips * plan.times;
+    const allowed = most && plan.leastTrips === plan.mostTrips ? most : allowedTrips(most || wanted, plan.trip);
+    const cycles = loopCycles(kernel, Math.floor(allowed / plan.times), true);
     const length = plan.mostTrips
       ? `at most ${cycles} cycles`
-      : `${cycles} cycles at ${trips} iterations, ${kernel.ii} for each more`;
+      : `${cycles} cycles at ${allowed} iterations, ${kernel.ii} for each ${plan.times > 1 ? `${plan.times} ` : ''}more`;
     return `are masked from prolog to epilog: ${length}`;
   }
 

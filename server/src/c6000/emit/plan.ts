@@ -12,7 +12,7 @@ import { bestSchedule } from '../schedule/tasks';
 import { unrolled } from '../schedule/unroll';
 import { feedback } from '../schedule/view/feedback';
 import { reasonOf } from '../schedule/view/scheduled-loop';
-import type { Procedure } from '../syntax/program';
+import type { Procedure, Trip } from '../syntax/program';
 import { diagnose } from './rules';
 
 /** What the scheduler found for a loop. */
@@ -29,6 +29,7 @@ export interface LoopPlan {
   /** What `.trip`, or the code before the loop, says of the kernel's count. */
   readonly leastTrips: number;
   readonly mostTrips?: number;
+  readonly trip?: Trip;
   /** Iterations of the source that an unrolled kernel does at once. */
   readonly times: number;
   /** Counts the source's own iterations, where some may be left over. Those run first, in a plain loop. */
@@ -43,7 +44,7 @@ function headerOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): string[]
 function planOf(loop: LinearLoop, cpu: Cpu, schedule?: LoopSchedule): LoopPlan {
   const { label, head, tail, trip, knownTrips, statements } = loop;
   return {
-    ...{ label, head, tail },
+    ...{ label, head, tail, trip },
     header: headerOf(loop, cpu, schedule),
     kernel: schedule?.kernel,
     spans: statements.map(({ span }) => span),

@@ -1,3 +1,4 @@
+import { msg } from '../../core/message';
 import type { Options } from '../../core/options';
 import { origin, type Source } from '../../core/source';
 import { flowOf } from '../linear/flow';
@@ -5,12 +6,15 @@ import type { Procedure } from '../syntax/program';
 import type { Binding, Bindings } from './bindings';
 import { Builder } from './builder';
 import { Routine } from './code';
+import { checkEntrances } from './entrances';
 import type { Labels } from './labels';
 import { type Layout, layOut } from './layout';
 import { comment, type Listing, listingOf } from './listing';
 import { Lowering } from './lower';
 import { type LoopCode, PipelinedLoop } from './pipelined';
 import type { LoopPlan } from './plan';
+import { refusal } from './rules';
+import { callersStackUse } from './stack';
 
 export interface CompiledProcedure extends Listing, Bindings {
   /** Its label in the output. */
@@ -42,15 +46,27 @@ export function compileProcedure(
   options: Options,
 ): CompiledProcedure {
   const routine = new Routine(procedure, options);
-  const lowering = new Lowering(new Builder(routine, labels.create), flowOf(procedure, options.cpu), labels.referenced);
+  const flow = flowOf(procedure, options.cpu);
+  const lowering = new Lowering(new Builder(routine, labels.create), flow, labels.referenced);
   const loops: PipelinedLoop[] = [];
   for (const plan of plans) {
     const loop = plan.kernel && new PipelinedLoop(lowering, plan, plan.kernel);
     if (loop && !loop.obstacle) loops.push(loop);
     else lowering.describe(plan.head, [...plan.header, ...(loop?.obstacle ? [loop.obstacle] : [])]);
   }
+  const pipelined = loops.map(({ plan }) => plan);
+  checkEntrances(procedure, flow, labels, pipelined);
   const bindings = lowering.run(loops);
   const layout = layOut(routine);
+  const displaced = layout.frame.bytes > 0 && callersStackUse(procedure, flow, options.cpu);
+  if (displaced) {
+    throw refusal(
+      displaced,
+      msg(
+        "This addresses the caller's stack, but the procedure needs a frame, which moves B15. Pass a pointer instead.",
+      ),
+    );
+  }
   const entry = procedure.name || labels.create('linear');
   const { lines, bytes } = listingOf([{ labels: [entry] }, ...layout.packets], source, labels);
   return {

@@ -205,6 +205,14 @@ export function loopRanges({ usages, labels }: Flow): LoopRange[] {
   return ranges.sort((a, b) => a.head - b.head);
 }
 
+/** The first count from `wanted` up that `.trip` allows, or else the last that it does. */
+export function allowedTrips(wanted: number, trip: Partial<Trip> = {}): number {
+  const { min = 1, max = Number.POSITIVE_INFINITY, multiple = 1 } = trip;
+  const within = Math.max(min, Math.min(max, wanted));
+  const above = Math.ceil(within / multiple) * multiple;
+  return [above, above - multiple].find((trips) => trips >= min && trips <= max) ?? within;
+}
+
 /** The `.trip` that follows a loop's label. Among several labels, it is for the innermost loop that they open. */
 export function tripOf({ body }: Procedure, { head, tail }: LoopRange, all: readonly LoopRange[]): Trip | undefined {
   let at = head;

@@ -6,6 +6,7 @@ import { stageCount } from '../../../pipelining/schedule';
 import { named } from '../../check/report';
 import { renameRegisters } from '../../isa/effects';
 import { familiarSpelling, printInstruction } from '../../isa/print';
+import { allowedTrips } from '../../linear/flow';
 import type { WhatIf } from '../advice';
 import { loopCycles } from '../expand';
 import type { Kernel, Slot } from '../kernel';
@@ -25,8 +26,7 @@ export interface ScheduledLoop {
 }
 
 export function tripsOf({ loop, options }: Pick<ScheduledLoop, 'loop' | 'options'>): number {
-  const { min = 1, max = Number.POSITIVE_INFINITY } = loop.trip ?? {};
-  return loop.knownTrips ?? Math.max(min, Math.min(max, options.trips));
+  return loop.knownTrips ?? allowedTrips(options.trips, loop.trip);
 }
 
 export function stagesOf({ ii, slots }: Kernel): number {
