@@ -382,3 +382,42 @@ test.each([
   const [cycles] = cyclesBetween(await (await load(output))(`f(i32[200], ${trips}, 0)`, { marks }), ...marks);
   expect(output).toContain(wording.replace('#', String(cycles)));
 });
+
+describe('a status bit after a loop', () => {
+  const saturated = ['MVC CSR, s', 'EXTU s, 22, 31, s', '.return s'];
+  const inexact = ['MVC FADCR, s', 'EXTU s, 24, 31, x', 'EXTU s, 8, 31, s', 'OR x, s, s', '.return s'];
+  const result = async (...lines: string[]) =>
+    (await simulate(await compiled(procedure('p, n', '.reg c, k, s, x', ...lines)), 'f(i32[20:0x7FFFFFFF], 20)'))
+      .result;
+
+  test.each([
+    ['SADD x, x, c', saturated],
+    ['INTSP x, c', inexact],
+  ])('is set by %s, though the exit test overwrites its result', async (work, status) => {
+    const loop = ['loop: LDW *p++, x', work, 'ADD k, 1, k', 'CMPLT k, n, c', '[c] B loop'];
+    expect(await result('ZERO k', ...loop, ...status)).toBe(1);
+  });
+
+  test('is not set by an iteration past the last', async () => {
+    // Every whole number up to 2^24 is exact as a float, and the next is not.
+    const start = ['MVK 1, k', 'SHL k, 24, k', 'SUB k, n, k'];
+    const loop = ['loop: ADD k, 1, k', 'INTSP k, x', 'STW x, *p++', 'SHRU k, 24, c', '[!c] B loop'];
+    expect(await result(...start, ...loop, ...inexact)).toBe(0);
+  });
+});
+
+test.each(['*+B14(total)', '*+B14[total]'])('under .no_mdep, %s is still one address', async (total) => {
+  const loop = [`loop: LDW ${total}, x`, 'ADD x, n, x', `STW x, ${total}`, 'SUB n, 1, n', '[n] B loop'];
+  const after = ['MPY x, 2, x', `STW x, ${total}`, `LDW ${total}, n`, '.return n'];
+  const text = await compiled(`${procedure('n', '.no_mdep', '.reg x', ...loop, ...after)} .data\ntotal: .word 1\n`);
+  expect((await simulate(text, 'f(20)')).result).toBe(422);
+});
+
+test.each([
+  [['loop: LDW *p, x', 'ADD x, k, k', 'SUB n, 1, n', '[n] B loop'], 420],
+  [['[!n] B out', 'LDW *p, x', 'MPY x, 2, k', 'out:'], 40],
+])('the stack is not given up before a copy of B15 has read it: %j', async (lines, sum) => {
+  const before = ['.reg p, x, k', 'SUBAW B15, 2, B15', 'ADD B15, 4, p', 'STW n, *p', 'MV n, k'];
+  const text = await compiled(procedure('n', ...before, ...lines, 'ADDAW B15, 2, B15', '.return k'));
+  expect((await simulate(text, 'f(20)', 'c674x', { interrupts: { seed: 1, every: 1 } })).result).toBe(sum);
+});

@@ -1,3 +1,4 @@
+import { stackPointer } from '../isa/convention';
 import { effects } from '../isa/effects';
 import type { Form, Predicate } from '../isa/operation';
 import type { Register } from '../isa/registers';
@@ -47,7 +48,9 @@ export class Lead {
       this.landed.get(register) ?? start,
       code.shape.fields[at].write === undefined ? start : (this.read.get(register) ?? start),
     ]);
-    const memory = form.memory ? (this.accessed.get(code.slot !== undefined) ?? start) : start;
+    // An interrupt may overwrite stack that is given up, through whichever register it is still to be read.
+    const ordered = form.memory || (!code.purpose && writesOf(code).includes(stackPointer));
+    const memory = ordered ? (this.accessed.get(code.slot !== undefined) ?? start) : start;
     return Math.min(0, Math.max(start, memory, ...waits));
   }
 

@@ -56,6 +56,14 @@ export class Values {
   address(operation: Operation): Affine | undefined {
     const address = addressIn(operation);
     if (!address) return undefined;
+    const label = address.offset.kind === 'constant' ? address.offset.symbol : undefined;
+    if (label && !address.update && !this.circular.includes(address.base)) {
+      // Each mention of a global is the same address. Whether an addend in brackets is scaled depends on the base.
+      const offset = address.scaled
+        ? unknown(`&${label.name}[${label.addend}] ${operation.form.memory?.bytes}`)
+        : plus(unknown(`&${label.name}`), constant(label.addend));
+      return plus(this.of(address.base), offset, address.sign);
+    }
     return address.update === 'post' ? this.of(address.base) : this.moved(address, operation);
   }
 

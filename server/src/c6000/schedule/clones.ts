@@ -1,6 +1,7 @@
 import type { Body, Node } from './body';
 import { canRedirect, twinWebs } from './copies';
 import type { Edge } from './dependences';
+import { setsStatus } from './problem';
 
 /*
  * A counter that is needed both early and late in an iteration can be counted twice, in different stages.
@@ -17,7 +18,7 @@ export function recurrenceOf({ nodes, webs, problem }: Body, web: number): Node[
     const writer = nodes.find((node) => !members.has(node) && node.writes.some((each) => pending.has(each)));
     if (!writer) break;
     const { form, operands } = writer.shape.choices[0].operation;
-    const pure = !form.saturates && operands.every(({ kind }) => kind === 'register' || kind === 'constant');
+    const pure = !setsStatus(form, problem) && operands.every(({ kind }) => kind === 'register' || kind === 'constant');
     const circular = [...writer.reads, ...writer.writes].some((each) =>
       problem.aliasing.circular.includes(webs[each].variable),
     );

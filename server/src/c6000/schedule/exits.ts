@@ -4,7 +4,7 @@ import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { exposure, instructionUsage, type Usage } from '../linear/flow';
 import { instruction, when } from '../linear/instructions';
-import { type LoopProblem, type Step, temporary } from './problem';
+import { type LoopProblem, type Step, setsStatus, temporary } from './problem';
 import { countingCode, tripFormula } from './trips';
 
 /** One way to close the loop. The scheduler tries each. */
@@ -61,7 +61,8 @@ function counted(steps: readonly Step[], problem: LoopProblem, count: readonly I
     body.push({ ...branch, role: 'work', added: true, instruction: instruction('SUB', register, 1, register) });
 
   const testing = slice(body, problem, [], reads);
-  const others = body.filter((step) => !testing.has(step) || hasSideEffect(step));
+  const flags = (step: Step): boolean => setsStatus(operationsOf(step.instruction, problem.cpu)[0].form, problem);
+  const others = body.filter((step) => !testing.has(step) || hasSideEffect(step) || flags(step));
   const kept = slice(body, problem, others, problem.liveOut);
   const work = body.filter((step) => kept.has(step));
   const dropped = body.find((step) => !kept.has(step) && !step.added);

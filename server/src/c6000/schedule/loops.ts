@@ -41,6 +41,11 @@ export type LoopOptions = Pick<Options, 'cpu' | 'noAlias' | 'ignorePins' | 'pad'
 
 const isNop = (item: LinearItem): boolean => item.kind === 'instruction' && item.mnemonic === 'NOP';
 
+function readsControl(item: LinearItem, name: string): boolean {
+  const source = item.kind === 'instruction' ? item.operands[0] : undefined;
+  return source?.kind === 'control' && source.name === name;
+}
+
 function obstacleIn(
   items: readonly LinearItem[],
   range: LoopRange,
@@ -113,6 +118,7 @@ function problemOf(
     body,
     liveOut: [...new Set(liveAfter)].filter((variable) => used.has(variable)).sort(),
     aliasing: aliasRules(procedure, options),
+    watched: ['FADCR', 'FAUCR', 'FMCR'].filter((name) => procedure.body.some((item) => readsControl(item, name))),
     pinsBind: !options.ignorePins || body.some(roundingBySide(procedure)),
     sides: pairs<Side>((variable) => procedure.variables.get(variable)?.side),
     homes: pairs(homeOf),

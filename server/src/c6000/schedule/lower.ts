@@ -6,7 +6,7 @@ import { type Body, freely, type Node, shapeOf } from './body';
 import { zeroVariable } from './equivalents';
 import { type Closing, closingsOf } from './exits';
 import { foldPointers } from './pointers';
-import { type LoopProblem, startingValues } from './problem';
+import { type LoopProblem, setsStatus, startingValues } from './problem';
 import { resourceBoundOf } from './resources';
 import { buildWebs, guardsOf, separatePairs } from './webs';
 
@@ -19,7 +19,7 @@ function harmlessIterations(operations: readonly Operation[], problem: LoopProbl
     return address;
   });
   return operations.map(({ form, operands, predicate }, at) => {
-    if (form.saturates || operands.some(({ kind }) => kind === 'control')) return 0;
+    if (setsStatus(form, problem) || operands.some(({ kind }) => kind === 'control')) return 0;
     const address = addresses[at];
     if (!address) return freely;
     const stride = constantOf(values.stride(address)) ?? 0;

@@ -1,5 +1,5 @@
 import type { Cpu } from '../../core/options';
-import type { Instruction } from '../isa/operation';
+import type { Form, Instruction } from '../isa/operation';
 import type { Register, Side } from '../isa/registers';
 import { constant, Values } from '../linear/affine';
 import type { AliasRules } from '../linear/ordering';
@@ -14,6 +14,8 @@ export interface LoopProblem {
   readonly constants: readonly (readonly [Register, number])[];
   readonly liveOut: readonly Register[];
   readonly aliasing: AliasRules;
+  /** The float control registers that the procedure reads. */
+  readonly watched?: readonly string[];
   /** Otherwise units and sides in the source are only where the search starts. */
   readonly pinsBind: boolean;
   /** From `.rega` and `.regb`. */
@@ -27,6 +29,11 @@ export interface LoopProblem {
   readonly pad: number;
   /** The schedule is for the loop buffer, which cannot correct offsets in the prolog and epilog. */
   readonly buffered: boolean;
+}
+
+/** Whether it may set a status bit that can be seen, so that it must run just as often as in the source. */
+export function setsStatus({ saturates, controls = [] }: Form, { watched = [] }: LoopProblem): boolean {
+  return saturates === true || controls.some((name) => watched.includes(name));
 }
 
 /** What is known as an iteration starts. */
