@@ -421,3 +421,32 @@ test.each([
   const text = await compiled(procedure('n', ...before, ...lines, 'ADDAW B15, 2, B15', '.return k'));
   expect((await simulate(text, 'f(20)', 'c674x', { interrupts: { seed: 1, every: 1 } })).result).toBe(sum);
 });
+
+describe.each([false, true])('a setting that differs by side, with ignorePins %s', (ignorePins) => {
+  const set = (name: string, value: number) => [`MVKL ${value}, k`, `MVKH ${value}, k`, `MVC k, ${name}`];
+  const [truncateA, truncateB] = [0x200, 0x2000000].map((mode) => set('FADCR', mode));
+
+  // 2^31 - 1 rounds to 0x4F000000, and is cut to the float before it.
+  test.each([
+    ['.regb y', truncateB, 'INTSP x, y', 'y', 0x4effffff],
+    ['.rega y', truncateA, 'INTSP x, y', 'y', 0x4effffff],
+    ['.reg y', truncateB, 'INTSP x, B5', 'B5', 0x4effffff],
+    ['.reg y', truncateA, 'INTSP x, A5', 'A5', 0x4effffff],
+    ['.map y/A5', truncateB, 'INTSP .L2 x, y', 'y', 0x4effffff],
+    ['.reg y', set('GPLYA', 1), 'GMPY .M1 x, four, y', 'y', -3],
+    ['.reg y', set('GPLYB', 1), 'GMPY .M2 x, four, y', 'y', -3],
+  ])('follows the source: %s, %j, %s', async (declaration, setting, work, result, value) => {
+    const step = ['LDW *p++, x', work, `STW ${result}, *q++`];
+    const head = ['.reg x, k, four', declaration, 'MVK 4, four', ...setting];
+    const source = procedure('p, q, n', ...head, ...step, 'loop:', ...step, 'SUB n, 1, n', '[n] B loop');
+    const run = await simulate(await compiled(source, { ignorePins }), 'f(i32[21:0x7FFFFFFF], i32[21:0], 20)');
+    expect([...new Set(new Int32Array(run.buffers[1].slice().buffer))]).toEqual([value]);
+  });
+});
+
+test('a pair that overwrites its own predicate is written whole', async () => {
+  const body = ['STDW h:l, *p++', 'MVK 1, l', '[l] MPYU n, n, x', '[l] MPY32U x, x, l:h', 'ADD s, h, s'];
+  const head = ['.reg h:l, x, s', 'ZERO h:l', 'ZERO s'];
+  const text = await compiled(procedure('p, n', ...head, 'loop:', ...body, 'SUB n, 1, n', '[n] B loop', '.return s'));
+  expect((await simulate(text, 'f(i32[40], 20)')).result).toBe(722666);
+});

@@ -8,7 +8,7 @@ import { isMachine } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
 import { formsOf } from '../isa/table';
 import { fitsHalfword, instruction, jump, loadConstant, move } from '../linear/instructions';
-import { type AliasRules, aliasRules, circularRegisters, orderings, roundingBySide } from '../linear/ordering';
+import { type AliasRules, aliasRules, circularRegisters, orderings, sideKeeper } from '../linear/ordering';
 import type { Block, Code, Purpose, Routine } from './code';
 import { refusal } from './rules';
 import { accessesOf } from './shapes';
@@ -37,7 +37,7 @@ export class Builder {
   private labels: string[] = [];
   private comments: string[] = [];
   private readonly rules: AliasRules;
-  private readonly rounds: (instruction: Instruction) => boolean;
+  private readonly sided: (instruction: Instruction) => Instruction | undefined;
 
   constructor(
     readonly routine: Routine,
@@ -45,7 +45,7 @@ export class Builder {
     readonly newLabel: (stem: string) => string,
   ) {
     this.rules = aliasRules(routine.procedure, routine.options);
-    this.rounds = roundingBySide(routine.procedure);
+    this.sided = sideKeeper(routine.procedure);
   }
 
   /** Whether control can get to the code added next. */
@@ -60,8 +60,9 @@ export class Builder {
 
   add(written: Instruction, span: Span, purpose?: Purpose): void {
     if (this.pending.length >= longestBlock) this.close();
-    const bound = renameRegisters(written, ({ register }) => this.bind(register));
-    const instruction = this.fitted(this.repinned(bound), span);
+    const sided = this.sided(written);
+    const bound = renameRegisters(sided ?? written, ({ register }) => this.bind(register));
+    const instruction = this.fitted(this.repinned(bound, sided !== undefined), span);
     this.pending.push({ instruction, span, purpose });
   }
 
@@ -130,14 +131,14 @@ export class Builder {
   }
 
   /** Keeps as much of the unit specifier as can be honoured. The cross path follows from the registers. */
-  private repinned({ pin, ...instruction }: Instruction): Instruction {
-    if (!pin || (this.routine.options.ignorePins && !this.rounds({ ...instruction, pin }))) return instruction;
+  private repinned({ pin, ...instruction }: Instruction, sideMatters: boolean): Instruction {
+    if (!pin || (this.routine.options.ignorePins && !sideMatters)) return instruction;
     const { unit, side, dataSide } = pin;
     // A pointer that the source puts in a machine register may be circular, and so cannot be copied to suit a pin.
     const fixed = accessesOf(instruction).some(
       ({ register }) => isMachine(register) && circularRegisters.includes(register),
     );
-    const pins = fixed ? [{ unit }] : [{ unit, side, dataSide }, { side, dataSide }, { unit }];
+    const pins = fixed && !sideMatters ? [{ unit }] : [{ unit, side, dataSide }, { side, dataSide }, { unit }];
     const pinned = pins.map((each) => ({ ...instruction, pin: each }));
     return pinned.find((each) => this.routine.shapes.of(each).feasible) ?? instruction;
   }

@@ -4,10 +4,11 @@ import { stackPointer } from '../isa/convention';
 import { effects } from '../isa/effects';
 import type { Instruction, Operation } from '../isa/operation';
 import { addressIn } from '../isa/operation';
-import type { Register } from '../isa/registers';
+import { type Register, sideOf } from '../isa/registers';
 import { formsOf } from '../isa/table';
 import type { Procedure } from '../syntax/program';
 import { type Affine, computesAddress, constantOf, plus, Values } from './affine';
+import { registersIn } from './flow';
 
 /* The order that memory and control registers impose on straight-line code, or on a loop's body. */
 
@@ -35,11 +36,23 @@ export function controlsNamed({ body }: Pick<Procedure, 'body'>): string[] {
   return [...new Set(operands.flatMap((operand) => (operand.kind === 'control' ? operand.name : [])))];
 }
 
-/** Each side has a rounding mode of its own. This tells the instructions whose side the procedure may make matter. */
-export function roundingBySide(procedure: Procedure): (instruction: Instruction) => boolean {
-  const modes: string[] = controlsNamed(procedure).filter((name) => name === 'FADCR' || name === 'FMCR');
-  return ({ mnemonic, pin }) =>
-    pin?.side !== undefined && (formsOf(mnemonic)[0]?.controls ?? []).some((name) => modes.includes(name));
+/** Each side has its own rounding mode, float status and polynomial. */
+const sidedControls = ['FADCR', 'FAUCR', 'FMCR', 'GPLYA', 'GPLYB'];
+
+/**
+ * Where the procedure may make an instruction's side matter, this pins it to the side that the source gives it, by
+ * its unit or by its result. Undefined for any other instruction.
+ */
+export function sideKeeper(procedure: Procedure): <T extends Instruction>(instruction: T) => T | undefined {
+  const named = controlsNamed(procedure).filter((name) => sidedControls.includes(name));
+  return (instruction) => {
+    const { mnemonic, operands, pin } = instruction;
+    if (!formsOf(mnemonic)[0]?.controls?.some((name) => named.includes(name))) return undefined;
+    const [result = ''] = registersIn(operands.at(-1));
+    const variable = procedure.variables.get(result);
+    const side = pin?.side ?? variable?.side ?? sideOf(variable?.register ?? result);
+    return side && { ...instruction, pin: { ...pin, side } };
+  };
 }
 
 export function aliasRules(procedure: Procedure, options: Pick<Options, 'noAlias'>): AliasRules {

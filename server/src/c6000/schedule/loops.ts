@@ -7,7 +7,7 @@ import { operationsOf } from '../isa/resolve';
 import { Values } from '../linear/affine';
 import { type Flow, flowOf, type LoopRange, loopRanges, tripOf } from '../linear/flow';
 import { legalise } from '../linear/legalise';
-import { aliasRules, controlsNamed, roundingBySide } from '../linear/ordering';
+import { aliasRules, controlsNamed, sideKeeper } from '../linear/ordering';
 import { serialCycles } from '../linear/serial';
 import type { LinearItem, Procedure, Statement, Trip } from '../syntax/program';
 import { type LoopProblem, temporary } from './problem';
@@ -119,7 +119,7 @@ function problemOf(
     liveOut: [...new Set(liveAfter)].filter((variable) => used.has(variable)).sort(),
     aliasing: aliasRules(procedure, options),
     watched: ['FADCR', 'FAUCR', 'FMCR'].filter((name) => procedure.body.some((item) => readsControl(item, name))),
-    pinsBind: !options.ignorePins || body.some(roundingBySide(procedure)),
+    pinsBind: !options.ignorePins || body.some(sideKeeper(procedure)),
     sides: pairs<Side>((variable) => procedure.variables.get(variable)?.side),
     homes: pairs(homeOf),
     reserved: [...new Set([...procedure.reserved, ...occupied])].sort(),
@@ -152,13 +152,14 @@ function loopOf(
     constants.set(temporary(String(value)), value);
     return temporary(String(value));
   };
+  const sided = sideKeeper(procedure);
   const statements: Statement[] = [];
   const body: Instruction[] = [];
   const serial: (Operation | 'call')[] = [];
   for (const item of items) {
     if (item.kind === 'call') serial.push('call');
     if (item.kind !== 'unknown' && (item.kind !== 'instruction' || isNop(item))) continue;
-    const instructions = item.kind === 'instruction' ? legalise(item, options.cpu, holding) : [];
+    const instructions = item.kind === 'instruction' ? legalise(sided(item) ?? item, options.cpu, holding) : [];
     if (item.kind === 'unknown' || instructions.length === 0) {
       const reason = msg('line {line} is not an instruction that Slotwise can place on the {cpu}', {
         line: item.span.line + 1,

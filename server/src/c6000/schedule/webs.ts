@@ -3,6 +3,7 @@ import { effects } from '../isa/effects';
 import type { Operand } from '../isa/operation';
 import type { Register } from '../isa/registers';
 import { operationsOf } from '../isa/resolve';
+import { registersIn } from '../linear/flow';
 import { instruction, when } from '../linear/instructions';
 import type { Node, Web } from './body';
 import type { Closing } from './exits';
@@ -77,6 +78,8 @@ export function separatePairs(steps: readonly Step[], { cpu }: LoopProblem): Ste
       });
       return { kind: 'pair', high, low };
     });
+    // A copy into the predicate would decide whether the other is made.
+    if (registersIn(after[0]?.instruction.operands[1])[0] === step.instruction.predicate?.register) after.reverse();
     return [...before, { ...step, instruction: { ...step.instruction, operands } }, ...after];
   });
 }
