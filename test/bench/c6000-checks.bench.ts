@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -14,11 +13,10 @@ import { applyEdits, createSource, decodeSource } from '../../server/src/core/so
 import { readUri } from '../../server/src/host/files';
 import { gnuErrors } from '../c6000/check/gnu-as';
 import { load } from '../c6000/sim/support';
+import { installBundle } from '../support/bundle';
 import { contextOf } from '../support/language';
 import { gnuPacket, gnuSpellings, isPlantable, plantings } from './c6000-planted';
 import { twins } from './c6000-twins';
-
-const command = path.join(__dirname, '../../dist/slotwise.js');
 
 /** TI's libraries are named for their processor. */
 function filesOf(folder: string) {
@@ -49,12 +47,17 @@ async function diagnostics(title: string, files: File[]) {
 }
 
 /** The built command, from its start to its exit. */
-function speed(files: File[]) {
+async function speed(files: File[]) {
   const lines = files.reduce((sum, { source }) => sum + source.lines.length, 0);
-  const args = [command, 'check', '--language', 'c6000', ...files.map(({ source }) => fileURLToPath(source.uri))];
+  const paths = files.map(({ source }) => fileURLToPath(source.uri));
+  const { slotwise, remove } = await installBundle();
   const started = performance.now();
-  spawnSync(process.execPath, args, { stdio: 'ignore' });
-  console.log(`check: ${Math.round((1000 * lines) / (performance.now() - started))} lines a second`);
+  const { status, stderr } = await slotwise('check', '--language', 'c6000', ...paths);
+  const seconds = (performance.now() - started) / 1000;
+  remove();
+  // Status 1 is for errors in the input, but a crash gives it too.
+  if (stderr || (status !== 0 && status !== 1)) throw new Error(`check did not finish: ${status}\n${stderr}`);
+  console.log(`check: ${Math.round(lines / seconds)} lines a second`);
 }
 
 /** TI's compiler states each loop's interval and stages in a comment above it. */
@@ -160,13 +163,13 @@ async function plantedFaults(files: File[]) {
   console.table({ ...Object.fromEntries(Object.keys(plantings).map((kind) => [kind, row(kind)])), all: row() });
 }
 
-/** Needs a build, and tic6x-elf-as on PATH. */
+/** Needs tic6x-elf-as on PATH. */
 export async function bench({ corpus }) {
   if (!corpus) return console.log('Needs --corpus.');
   const scheduled = filesOf(path.join(corpus, 'c6000-scheduled'));
   await diagnostics('Scheduled', scheduled);
   await diagnostics('Linear', filesOf(path.join(corpus, 'c6000-linear')));
-  speed(scheduled);
+  await speed(scheduled);
   await againstCompiler(scheduled);
   await plantedFaults(scheduled);
 }
