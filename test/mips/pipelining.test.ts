@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { words } from '../../server/src/core/message';
 import { mips } from '../../server/src/mips/language';
-import { analyze, annotate, contextOf, sourceOf } from '../support/language';
+import { analyze, annotate, applyFix, contextOf, sourceOf } from '../support/language';
 import { addScalar, daxpy } from './loops';
 
 const figures = async (text: string, options = {}) => (await analyze(mips, text, options)).loops()[0];
@@ -67,7 +67,17 @@ test('possible aliasing blocks pipelining, and the fix is a comment', async () =
     "      S.D    F6,0(R2)
           ^^^^^^^^^^^^^^^ info possible-alias: This store may alias L.D F2,0(R1), which blocks pipelining: 10 cycles an iteration, where distinct arrays would take 9."
   `);
-  expect(diagnostics[0].fixes[0].edits[0].text).toBe('; slotwise: no-alias\n');
+  const [fix] = diagnostics[0].fixes;
+  expect(applyFix(mips, daxpy, fix)).toBe(`; slotwise: no-alias\n${daxpy}`);
+  expect(applyFix(mips, `; slotwise: no-alias=off\n${daxpy}`, fix)).toBe(`; slotwise: no-alias\n${daxpy}`);
+  const windows = daxpy.replaceAll('\n', '\r\n');
+  expect(applyFix(mips, windows, fix)).toBe(`; slotwise: no-alias\r\n${windows}`);
+});
+
+test('code for a machine with no delay slot says so, once', async () => {
+  for (const comment of ['', '; slotwise: ignore=delay-slot\n', '; slotwise: delay-slot=off\n']) {
+    expect((await compiled(comment + daxpy, { delaySlot: 'off' })).match(/delay-slot=off/g)).toHaveLength(1);
+  }
 });
 
 test('the data layout rules aliasing out, or shows it', async () => {

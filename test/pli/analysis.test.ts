@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { words } from '../../server/src/core/message';
-import { applyEdits, createSource } from '../../server/src/core/source';
+import { createSource } from '../../server/src/core/source';
 import { pli } from '../../server/src/pli/language';
 import { fileOf, surroundings } from '../support/examples';
-import { analyze, annotate, contextOf, sourceOf } from '../support/language';
+import { analyze, annotate, applyFix, contextOf } from '../support/language';
 import { deepProgram } from './programs';
 
 /** `line: depth/bestDepth/spills` for each statement. */
@@ -36,8 +36,10 @@ describe('nested quotients', () => {
   test('have a fix that chooses best order', async () => {
     const text = `/* two\n lines */ ${deepProgram}`;
     const [{ fixes }] = (await analyze(pli, text)).diagnostics;
-    const fixed = fileOf(pli, 'file:///main', applyEdits(sourceOf(text), fixes[0].edits));
+    const fixed = fileOf(pli, 'file:///main', applyFix(pli, text, fixes[0]));
     expect((await fixed.analyze(surroundings)).diagnostics).toEqual([]);
+    const ordered = (order) => `${text}\n/* slotwise: order=${order} */`;
+    expect(applyFix(pli, ordered('source'), fixes[0])).toBe(ordered('best'));
   });
 
   test('have lenses on the procedure and on the statement', async () => {

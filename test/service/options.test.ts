@@ -61,7 +61,9 @@ describe('a comment', () => {
 
   test('is changed in place when an option is set', () => {
     const source = sourceOf('x\n; slotwise: CPU=c62x pad=4');
-    expect(applyEdits(source, [optionEdit(toy, source, 'cpu', 'c67x')])).toBe('x\n; slotwise: cpu=c67x pad=4');
+    expect(applyEdits(source, [optionEdit(toy, source, { name: 'cpu', value: 'c67x' })])).toBe(
+      'x\n; slotwise: cpu=c67x pad=4',
+    );
   });
 });
 

@@ -2,7 +2,8 @@ import type { Host } from '../../server/src/core/host';
 import type { Context, Language } from '../../server/src/core/language';
 import { words } from '../../server/src/core/message';
 import { defaultOptions, type Options } from '../../server/src/core/options';
-import { createSource } from '../../server/src/core/source';
+import { applyEdits, createSource } from '../../server/src/core/source';
+import { editsOf } from '../../server/src/service/comments';
 
 /** Files are named as the main one would include them. Tasks run in this thread, with no time limit. */
 export function memoryHost(files: Record<string, string | Uint8Array> = {}): Host {
@@ -36,6 +37,12 @@ export const sourceOf = (text: string) => createSource('file:///main', text);
 export async function analyze(language: Language, text: string, options: Partial<Options> = {}, files = {}) {
   const first = await language.analyze(sourceOf(text), contextOf(options, files));
   return (await first.refine?.({ publish() {}, progress() {} })) ?? first;
+}
+
+/** The text after a quick fix. */
+export function applyFix(language: Language, text: string, fix) {
+  const source = sourceOf(text);
+  return applyEdits(source, editsOf(language, source, fix));
 }
 
 /** Each diagnostic under its line, with carets, for an inline snapshot. */

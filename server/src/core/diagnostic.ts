@@ -1,5 +1,5 @@
 import type { Message } from './message';
-import type { Edit, Span } from './source';
+import type { Edit, Position, Span } from './source';
 
 export type Severity = 'error' | 'warning' | 'info' | 'hint';
 
@@ -8,9 +8,18 @@ export interface Note {
   readonly message: Message;
 }
 
+/** An option to set in the file's `slotwise:` comment. A switch needs no value. */
+export interface OptionChange {
+  readonly name: string;
+  readonly value?: string;
+  /** Where a new comment goes, if not at the top. */
+  readonly before?: Position;
+}
+
 export interface Fix {
   readonly title: Message;
   readonly edits: readonly Edit[];
+  readonly option?: OptionChange;
 }
 
 export interface Diagnostic extends Note {

@@ -2,7 +2,7 @@ import * as lsp from 'vscode-languageserver';
 import type { Fix } from '../core/diagnostic';
 import { msg } from '../core/message';
 import type { Span } from '../core/source';
-import { silencingEdit } from '../service/comments';
+import { editsOf, silencingEdit } from '../service/comments';
 import { distinct, occurrences, rename, renameSpans, symbolAt } from '../service/navigation';
 import { fromPosition, fromRange, toLocation, toRange, toTextEdit, toWorkspaceEdit } from './convert';
 import type { Subject, Workspace } from './workspace';
@@ -122,8 +122,9 @@ export function serveEditing(workspace: Workspace): void {
   connection.onCodeAction(
     workspace.handler(({ analysis, file, uri }, { range }) => {
       const actions = new Map<string, lsp.CodeAction>();
-      const offer = ({ title, edits }: Fix, details: Partial<lsp.CodeAction> = {}): void => {
-        const action = { title: wording.text(title), edit: toWorkspaceEdit(edits) };
+      const offer = (fix: Fix, details: Partial<lsp.CodeAction> = {}): void => {
+        const edits = editsOf(file.language, file.source, fix);
+        const action = { title: wording.text(fix.title), edit: toWorkspaceEdit(edits) };
         const key = JSON.stringify(action);
         if (!actions.has(key)) actions.set(key, { ...action, kind: lsp.CodeActionKind.QuickFix, ...details });
       };

@@ -60,7 +60,7 @@ export function servePanels(workspace: Workspace): void {
 
   connection.onRequest(protocol.setOptionRequest, async ({ uri, name, value }) => {
     const file = (await workspace.subject(uri))?.file;
-    return file ? [toTextEdit(optionEdit(file.language, file.source, name, value))] : [];
+    return file ? [toTextEdit(optionEdit(file.language, file.source, { name, value }))] : [];
   });
 
   connection.onRequest(protocol.selectionRequest, async ({ uri, range }) => {

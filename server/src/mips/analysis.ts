@@ -100,7 +100,7 @@ export async function analyze(source: Source, context: Context): Promise<Analysi
   };
 
   const withStudies = (studies: readonly Study[]): Analysis => ({
-    diagnostics: [...diagnostics, ...studies.flatMap(({ plan }) => (plan ? aliasDiagnostics(plan, source) : []))],
+    diagnostics: [...diagnostics, ...studies.flatMap(({ plan }) => (plan ? aliasDiagnostics(plan) : []))],
     loops: () => studies.map(figuresOf),
     lenses: () => [...runLenses(program), ...studies.flatMap(loopLenses)],
     hints: () => stallHints(stalls(), loops, model),

@@ -1,16 +1,16 @@
 import type { Diagnostic, Fix } from '../core/diagnostic';
 import type { Context } from '../core/language';
 import { type Message, msg } from '../core/message';
-import { lineSpan, type Source } from '../core/source';
+import { lineSpan } from '../core/source';
 import { transfersControl } from './isa';
 import { joinsOf, type Loop } from './pipeline/loops';
 import type { Plan } from './pipeline/plan';
 import { diagnose } from './rules';
 import { addressOf, type Instruction, type Program, printInstruction } from './syntax/program';
 
-function optionFix({ uri }: Source, option: string): Fix {
-  const text = `; slotwise: ${option}`;
-  return { title: msg('Add "{text}"', { text }), edits: [{ span: lineSpan(uri, 0, 0, 0), text: `${text}\n` }] };
+function optionFix(name: string, value?: string): Fix {
+  const text = `; slotwise: ${name}${value ? `=${value}` : ''}`;
+  return { title: msg('Add "{text}"', { text }), edits: [], option: { name, value } };
 }
 
 /** Why the instruction after a loop's branch seems to belong to the code that follows the loop. */
@@ -49,7 +49,7 @@ function slotDiagnostics(program: Program, loops: readonly Loop[]): Diagnostic[]
     if (!why && blankBefore(slot) && !blankBefore(branch)) why = msg('A blank line parts it from the branch.');
     if (!why) return [];
     const { uri, line, column } = branch.span;
-    const fixes = [optionFix(source, 'delay-slot=off')];
+    const fixes = [optionFix('delay-slot', 'off')];
     if (uri === source.uri) {
       const written = source.lines[line];
       const nop = branch.mnemonic === branch.mnemonic.toLowerCase() ? 'nop' : 'NOP';
@@ -74,7 +74,7 @@ export function check(program: Program, loops: readonly Loop[], { options }: Con
   return [...program.diagnostics, ...(options.delaySlot === 'on' ? slotDiagnostics(program, loops) : [])];
 }
 
-export function aliasDiagnostics({ best, distinct }: Plan, source: Source): Diagnostic[] {
+export function aliasDiagnostics({ best, distinct }: Plan): Diagnostic[] {
   if (distinct.cycles >= best.cycles) return [];
   const { assumed, written } = best.body;
   const edge = assumed.find((each) => best.recurrence.edges.includes(each) && each.distance > 0) ?? assumed[0];
@@ -84,7 +84,5 @@ export function aliasDiagnostics({ best, distinct }: Plan, source: Source): Diag
     { other: printInstruction(written[other]), cycles: best.cycles, fewer: distinct.cycles },
   );
   const related = [{ span: written[other].span, message: msg('The access that it may alias.') }];
-  return [
-    diagnose('possible-alias', written[store].span, message, { related, fixes: [optionFix(source, 'no-alias')] }),
-  ];
+  return [diagnose('possible-alias', written[store].span, message, { related, fixes: [optionFix('no-alias')] })];
 }

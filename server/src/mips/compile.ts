@@ -77,7 +77,7 @@ export async function compile(source: Source, { unroll }: CompileRequest, contex
     const name = namerFor(loop, taken);
     const before = steadyPass(path, setting.model).cycles;
     const plan = await planOf(block, setting, context);
-    diagnostics.push(...aliasDiagnostics(plan, source));
+    diagnostics.push(...aliasDiagnostics(plan));
     if (unroll) {
       const unrolled = await unrolledParts(loop, block, unroll, name, setting, context);
       if ('reason' in unrolled) return unrolled;
@@ -102,7 +102,7 @@ export async function compile(source: Source, { unroll }: CompileRequest, contex
 
   const pieces: (readonly string[])[] = [];
   // The code is right only on a machine of the same kind, so the file says which.
-  if (!setting.model.delaySlot && !/slotwise:.*delay-slot/i.test(source.text))
+  if (!setting.model.delaySlot && !/slotwise:.*delay-slot\s*=/i.test(source.text))
     pieces.push(['; slotwise: delay-slot=off']);
   let copied = 0;
   for (const loop of loops) {

@@ -1,6 +1,6 @@
 import type { Diagnostic, Fix } from '../core/diagnostic';
 import { msg } from '../core/message';
-import { lineSpan, origin } from '../core/source';
+import { origin } from '../core/source';
 import { label, overflowing } from '../x87/code/need';
 import { bestDepth, plan } from '../x87/code/plan';
 import type { Budget } from '../x87/code/schedule';
@@ -14,12 +14,9 @@ import type { Parsed } from './syntax/parse';
 const mostNamed = 4;
 
 /** The comment goes just before the first token, which is inside the margins and outside any other comment. */
-function bestOrderFix({ tokens, sources }: Parsed): Fix {
-  const { uri, line, column } = origin(tokens[0].span);
-  const text = '/* slotwise: order=best */';
-  const indent = sources.get(uri)?.lines[line].slice(0, column).replace(/\S/g, ' ');
-  const edit = { span: lineSpan(uri, line, column, column), text: `${text}\n${indent}` };
-  return { title: msg('Add "{text}"', { text }), edits: [edit] };
+function bestOrderFix({ tokens }: Parsed): Fix {
+  const title = msg('Add "{text}"', { text: '/* slotwise: order=best */' });
+  return { title, edits: [], option: { name: 'order', value: 'best', before: origin(tokens[0].span) } };
 }
 
 function overflowIn({ float }: Root, parsed: Parsed, budget: Budget): Diagnostic[] {

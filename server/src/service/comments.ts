@@ -1,4 +1,4 @@
-import { commonRules, type Diagnostic, diagnoser } from '../core/diagnostic';
+import { commonRules, type Diagnostic, diagnoser, type Fix, type OptionChange } from '../core/diagnostic';
 import type { Language } from '../core/language';
 import { type Message, msg } from '../core/message';
 import type { Options } from '../core/options';
@@ -121,23 +121,34 @@ export function unknownCode(code: string, codes: readonly string[]): Message {
     : msg('There is no diagnostic "{code}".', { code });
 }
 
-function commentAbove(language: Language, source: Source, line: number, entry: string): Edit {
+function commentLine(language: Language, source: Source, entry: string): string {
   const [open, close] = language.commentIn?.(source) ?? language.comments[0];
-  const indent = /^[ \t]*/.exec(source.lines[line])?.[0] ?? '';
   const newline = /\r\n|\r|\n/.exec(source.text)?.[0] ?? '\n';
-  const text = `${indent}${open} slotwise: ${entry}${close ? ` ${close}` : ''}${newline}`;
-  return { span: lineSpan(source.uri, line, 0, 0), text };
+  return `${open} slotwise: ${entry}${close ? ` ${close}` : ''}${newline}`;
+}
+
+function commentAbove(language: Language, source: Source, line: number, entry: string): Edit {
+  const indent = /^[ \t]*/.exec(source.lines[line])?.[0] ?? '';
+  return { span: lineSpan(source.uri, line, 0, 0), text: indent + commentLine(language, source, entry) };
 }
 
 export function silencingEdit(language: Language, source: Source, { span, code }: Diagnostic): Edit {
   return commentAbove(language, source, span.line, `ignore=${code}`);
 }
 
-/** Changes the option where a comment sets it, or else adds a comment at the top. */
-export function optionEdit(language: Language, source: Source, name: string, value: string): Edit {
+/** Changes the option where a comment sets it, or else adds a comment. */
+export function optionEdit(language: Language, source: Source, { name, value, before }: OptionChange): Edit {
   const entry = commentsIn(language, source)
     .flatMap((comment) => comment.entries)
     .findLast((candidate) => rowNamed(candidate.name) === rowNamed(name));
-  const text = `${name}=${value}`;
-  return entry ? { span: entry.span, text } : commentAbove(language, source, 0, text);
+  const text = value === undefined ? name : `${name}=${value}`;
+  if (entry) return { span: entry.span, text };
+  if (!before) return commentAbove(language, source, 0, text);
+  const { line, column } = before;
+  const indent = source.lines[line].slice(0, column).replace(/\S/g, ' ');
+  return { span: lineSpan(source.uri, line, column, column), text: commentLine(language, source, text) + indent };
+}
+
+export function editsOf(language: Language, source: Source, { edits, option }: Fix): readonly Edit[] {
+  return option ? [...edits, optionEdit(language, source, option)] : edits;
 }

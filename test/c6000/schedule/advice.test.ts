@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { c6000 } from '../../../server/src/c6000/language';
 import { applyEdits } from '../../../server/src/core/source';
-import { analyze, annotate, contextOf, sourceOf } from '../../support/language';
+import { analyze, annotate, applyFix, contextOf, sourceOf } from '../../support/language';
 import { simulate } from '../sim/support';
 import { figures, hoverOf, procedure, wording } from './support';
 
@@ -11,7 +11,7 @@ async function applied(text: string, title: RegExp, options = {}) {
   const fixes = analysis.fixes(analysis.loops()[0].span);
   const fix = fixes.find((each) => title.test(wording.text(each.title)));
   expect(fix, fixes.map((each) => wording.text(each.title)).join('\n')).toBeDefined();
-  const changed = applyEdits(sourceOf(text), fix.edits);
+  const changed = applyFix(c6000, text, fix);
   const cpu = /slotwise: cpu=(\S+)/.exec(changed)?.[1];
   const after = await analyze(c6000, changed, { ...options, ...(cpu && { cpu }) });
   expect(annotate(changed, after.diagnostics)).toBe('');
@@ -96,6 +96,8 @@ describe('each what-if keeps its promise', () => {
       },
     );
     expect(await applied(text, /for c64x/, { cpu: 'c62x' })).toMatch(/^; slotwise: cpu=c64x\n/);
+    const spaced = `; slotwise: cpu = c62x\n${text}`;
+    expect(await applied(spaced, /for c64x/, { cpu: 'c62x' })).toBe(`; slotwise: cpu=c64x\n${text}`);
   });
 
   test.each(['SUB n, 1, n; [n] B loop', '[n] SUB n, 1, n; [n] B loop'])('unrolling, with %s', async (exit) => {

@@ -1,5 +1,5 @@
 import type { Fix } from '../../../core/diagnostic';
-import { type Message, msg } from '../../../core/message';
+import { msg } from '../../../core/message';
 import type { Cpu } from '../../../core/options';
 import { type Edit, lineSpan, origin, type Source, type Span } from '../../../core/source';
 import type { Instruction, Operand, Pin } from '../../isa/operation';
@@ -35,24 +35,14 @@ function lineOf({ predicate, mnemonic, pin, operands }: Instruction, indent: str
   return `${lead}${`${mnemonic} ${pinName(pin ?? {})}`.trim().padEnd(7)} ${operands.map(tagged).join(', ')}`;
 }
 
-export function repin({ pinSpan }: Statement, pin: Pin): Edit {
+function repin({ pinSpan }: Statement, pin: Pin): Edit {
   return { span: pinSpan, text: pinName(pin) };
 }
 
-export function unpin(source: Source, { statements, problem }: LinearLoop): Edit[] {
-  if (problem?.sides.length) return [setOption(source, 'ignore-pins')];
+function unpin({ statements }: LinearLoop): Edit[] {
   return [...new Set(statements)]
     .filter(({ pin }) => pin)
     .map(({ pinSpan }) => ({ span: pinSpan, text: ' '.repeat(pinSpan.endColumn - pinSpan.column) }));
-}
-
-/** Changes the file's own `slotwise:` comment, if that has the option. */
-function setOption(source: Source, setting: string): Edit {
-  const existing = new RegExp(`(?<=[;*]\\s*slotwise:.*)\\b${setting.split('=')[0]}(=\\S*)?`, 'i');
-  const line = source.lines.findLastIndex((text) => /slotwise:/i.test(text) && existing.test(text));
-  const found = existing.exec(source.lines[line] ?? '');
-  if (!found) return insertLines(source, 0, [`; slotwise: ${setting}`]);
-  return { span: lineSpan(source.uri, line, found.index, found.index + found[0].length), text: setting };
 }
 
 function unroll(source: Source, loop: LinearLoop, cpu: Cpu, times: number, additions: readonly Statement[]): Edit[] {
@@ -117,47 +107,40 @@ function unroll(source: Source, loop: LinearLoop, cpu: Cpu, times: number, addit
   ];
 }
 
-function editsFor(source: Source, { loop, options: { cpu } }: ScheduledLoop, whatIf: WhatIf): [Message, Edit[]] {
+function fixOf(source: Source, { loop, options: { cpu } }: ScheduledLoop, whatIf: WhatIf): Fix {
   const { ii } = whatIf;
   switch (whatIf.kind) {
     case 'no-alias': {
       const { kind, span } = loop.procedure;
-      const edit =
-        kind === 'bare'
-          ? setOption(source, 'no-alias')
-          : insertLines(source, span.endLine + 1, [`${indentOf(source, loop)}.no_mdep`]);
-      return [msg("Promise that the procedure's pointers never overlap: II {ii}", { ii }), [edit]];
+      const title = msg("Promise that the procedure's pointers never overlap: II {ii}", { ii });
+      if (kind === 'bare') return { title, edits: [], option: { name: 'no-alias' } };
+      return { title, edits: [insertLines(source, span.endLine + 1, [`${indentOf(source, loop)}.no_mdep`])] };
     }
-    case 'unpin':
-      return [msg("Drop the loop's pins: II {ii}", { ii }), unpin(source, loop)];
-    case 'repin':
-      return [
-        msg('Move to {unit}: II {ii}', { unit: pinName(whatIf.pin), ii }),
-        [repin(loop.statements[whatIf.moved], whatIf.pin)],
-      ];
-    case 'cpu':
-      return [
-        msg('Schedule this file for {cpu}: II {ii}', { cpu: whatIf.cpu, ii }),
-        [setOption(source, `cpu=${whatIf.cpu}`)],
-      ];
-    case 'unroll':
-      return [msg('Unroll by two, for even trip counts only: II {ii}', { ii }), unroll(source, loop, cpu, 2, [])];
+    case 'unpin': {
+      const title = msg("Drop the loop's pins: II {ii}", { ii });
+      if (loop.problem?.sides.length) return { title, edits: [], option: { name: 'ignore-pins' } };
+      return { title, edits: unpin(loop) };
+    }
+    case 'repin': {
+      const title = msg('Move to {unit}: II {ii}', { unit: pinName(whatIf.pin), ii });
+      return { title, edits: [repin(loop.statements[whatIf.moved], whatIf.pin)] };
+    }
+    case 'cpu': {
+      const title = msg('Schedule this file for {cpu}: II {ii}', { cpu: whatIf.cpu, ii });
+      return { title, edits: [], option: { name: 'cpu', value: whatIf.cpu } };
+    }
+    case 'unroll': {
+      const title = msg('Unroll by two, for even trip counts only: II {ii}', { ii });
+      return { title, edits: unroll(source, loop, cpu, 2, []) };
+    }
     case 'split': {
-      const { times, additions } = whatIf;
+      const { times } = whatIf;
       const title = msg('Split the sum {times} ways, for multiples of {times} only, changing the rounding: II {ii}', {
         times,
         ii,
       });
-      return [
-        title,
-        unroll(
-          source,
-          loop,
-          cpu,
-          times,
-          additions.map((at) => loop.statements[at]),
-        ),
-      ];
+      const additions = whatIf.additions.map((at) => loop.statements[at]);
+      return { title, edits: unroll(source, loop, cpu, times, additions) };
     }
   }
 }
@@ -181,6 +164,5 @@ export function fixFor(source: Source, known: ScheduledLoop, whatIf: WhatIf): Fi
   const spans = [loop.span, loop.procedure.span, ...loop.statements.map(({ span }) => span)];
   if (spans.some((span) => origin(span) !== span)) return [];
   if (whatIf.kind === 'split' && (!loop.fallenInto || namesTaken(known, whatIf.times, whatIf.additions))) return [];
-  const [title, edits] = editsFor(source, known, whatIf);
-  return [{ title, edits }];
+  return [fixOf(source, known, whatIf)];
 }
